@@ -1,0 +1,43 @@
+//! Our side of the kernel comparison: `kernel WIDTHS ROWS THREADS [--data]` prints, as JSON, the
+//! seconds for one loss and gradient, or else the workload and its gradient.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use fnn_model::Objective;
+use quasinorm_benches::Workload;
+use serde_json::json;
+
+fn main() -> anyhow::Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [widths, rows, threads, flags @ ..] = &arguments[..] else {
+        anyhow::bail!("usage: kernel 2-10-1 ROWS THREADS [--data]");
+    };
+    let widths = widths.split('-').map(str::parse).collect::<Result<Vec<usize>, _>>()?;
+    let workload = Workload::new(&widths, rows.parse()?)?;
+    let Workload { parameters, inputs, labels, .. } = &workload;
+    let (mut risk, mut gradient) = (workload.risk()?, parameters.clone());
+
+    if flags == ["--data"] {
+        let value = risk.value_and_gradient(parameters, &mut gradient);
+        println!(
+            "{}",
+            json!({"parameters": parameters, "inputs": inputs, "labels": labels, "value": value, "gradient": gradient})
+        );
+        return Ok(());
+    }
+    let seconds =
+        rayon::ThreadPoolBuilder::new().num_threads(threads.parse()?).build()?.install(|| {
+            let rounds = (0..5).map(|_| {
+                let (start, mut calls) = (Instant::now(), 0);
+                while start.elapsed() < Duration::from_millis(40) {
+                    black_box(risk.value_and_gradient(black_box(parameters), &mut gradient));
+                    calls += 1;
+                }
+                start.elapsed().as_secs_f64() / f64::from(calls)
+            });
+            rounds.fold(f64::INFINITY, f64::min)
+        });
+    println!("{}", json!({"seconds": seconds, "instructions": lane_math::instruction_set()}));
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The workload that the benchmarks and the peers share, and its scalar baseline.
+
+use data_gen::uniform;
+use fnn_model::{Matrix, Network, Quasinorm, Risk};
+
+/// The loss's exponent.
+pub const P: f64 = 0.75;
+/// The loss's ε.
+pub const SMOOTHING: f64 = 1e-4;
+
+/// A tanh network with one output, and random data for it.
+#[derive(Debug)]
+pub struct Workload {
+    /// The network.
+    pub network: Network,
+    /// Its parameters.
+    pub parameters: Vec<f64>,
+    /// The inputs, column by column.
+    pub inputs: Vec<f64>,
+    /// The labels.
+    pub labels: Vec<f64>,
+}
+
+impl Workload {
+    /// The workload of this shape.
+    pub fn new(widths: &[usize], rows: usize) -> anyhow::Result<Self> {
+        let network = Network::new(widths)?;
+        let (inputs, labels) = (uniform(rows * network.inputs(), 2.0, 1), uniform(rows, 2.0, 2));
+        Ok(Self { parameters: network.initial_parameters(3), network, inputs, labels })
+    }
+
+    /// Its risk.
+    pub fn risk(&self) -> anyhow::Result<Risk<'_>> {
+        let inputs = Matrix::column_major(&self.inputs, self.labels.len(), self.network.inputs())?;
+        let loss = Quasinorm::new(P)?.smoothing(SMOOTHING)?;
+        Ok(Risk::new(&self.network, inputs, Matrix::column(&self.labels), loss)?)
+    }
+
+    /// The loss and gradient of 2-10-1 as one would first write them: row by row, with `libm`.
+    pub fn scalar_baseline(&self, u: &[f64; 41], gradient: &mut [f64; 41]) -> f64 {
+        let rows = self.labels.len();
+        let mut value = 0.0;
+        gradient.fill(0.0);
+        for (row, label) in self.labels.iter().enumerate() {
+            let x = [self.inputs[row], self.inputs[rows + row]];
+            let hidden: [f64; 10] = std::array::from_fn(|j| {
+                libm::tanh(u[2 * j] * x[0] + u[2 * j + 1] * x[1] + u[20 + j])
+            });
+            let residual = (0..10).map(|j| u[30 + j] * hidden[j]).sum::<f64>() + u[40] - label;
+            let base = residual * residual + SMOOTHING;
+            let loss = libm::pow(base, P / 2.0) / rows as f64;
+            let slope = P * residual * loss / base;
+            value += loss;
+            gradient[40] += slope;
+            for (j, a) in hidden.into_iter().enumerate() {
+                let delta = slope * u[30 + j] * (1.0 - a * a);
+                gradient[2 * j] += delta * x[0];
+                gradient[2 * j + 1] += delta * x[1];
+                gradient[20 + j] += delta;
+                gradient[30 + j] += slope * a;
+            }
+        }
+        value
+    }
+}
+
+#[test]
+fn the_baseline_computes_the_same_thing() {
+    use fnn_model::Objective;
+    let workload = Workload::new(&[2, 10, 1], 77).unwrap();
+    let (point, mut ours, mut baseline) =
+        (workload.parameters[..].try_into().unwrap(), [0.0; 41], [0.0; 41]);
+    let value = workload.risk().unwrap().value_and_gradient(&workload.parameters, &mut ours);
+    assert!((value - workload.scalar_baseline(point, &mut baseline)).abs() < 1e-13);
+    assert!(ours.iter().zip(baseline).all(|(a, b)| (a - b).abs() < 1e-13));
+}

@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+
+mod active_set;
+mod method;
+mod settings;
+mod step_rule;
+
+pub use settings::FrankWolfe;
+pub use solver_core::sets::{BoxSet, KSparsePolytope, L1Ball, L2Ball, LInfBall, LpBall, Simplex};
+pub use solver_core::sets::{LinearOracle, Membership, Polytope, Projection};
+pub use solver_core::{Armijo, Error, Evaluations, FailedSearch, Iteration, Objective, Schedule};
+pub use solver_core::{Solution, Stop, StopReason, objective};
+pub use step_rule::StepRule;

@@ -1,0 +1,80 @@
+//! One iteration, plain or pairwise.
+
+use solver_core::driver::vector::{combine, dot};
+use solver_core::driver::{Cursor, Line, Method, Step, require};
+use solver_core::sets::LinearOracle;
+use solver_core::{Error, Objective};
+
+use crate::FrankWolfe;
+use crate::active_set::ActiveSet;
+
+pub(crate) struct Iterate<'a, S> {
+    solver: &'a FrankWolfe<S>,
+    /// p, the oracle's answer.
+    vertex: Vec<f64>,
+    direction: Vec<f64>,
+    lipschitz_estimate: f64,
+    active: Option<ActiveSet>,
+}
+
+impl<'a, S> Iterate<'a, S> {
+    pub(crate) fn new(solver: &'a FrankWolfe<S>, start: &[f64]) -> Self {
+        let active = solver.pairwise.then(|| ActiveSet::new(start));
+        Self {
+            solver,
+            vertex: start.to_vec(),
+            direction: start.to_vec(),
+            lipschitz_estimate: 0.0,
+            active,
+        }
+    }
+}
+
+impl<O: Objective, S: LinearOracle> Method<O> for Iterate<'_, S> {
+    fn certificate(&mut self, cursor: &Cursor<O>, t: usize) -> Result<f64, Error> {
+        let (point, gradient) = (cursor.point(), cursor.gradient());
+        let error = self.solver.oracle_error.at(t, cursor.initial_value());
+        require::non_negative("the oracle's error", error)?;
+        self.solver.set.minimize_linear(gradient, error, &mut self.vertex);
+        combine(&mut self.direction, &self.vertex, -1.0, point);
+
+        let gap =
+            require::finite("the gap at the oracle's answer", -dot(gradient, &self.direction))?;
+        let moving = gradient.iter().zip(point).zip(&self.direction).filter(|(_, d)| **d != 0.0);
+        let rounding = 4.0 * f64::EPSILON * moving.map(|((g, u), _)| (g * u).abs()).sum::<f64>();
+        Ok(if gap + error > rounding { gap + error } else { 0.0 })
+    }
+
+    fn step(&mut self, cursor: &mut Cursor<O>, t: usize) -> Result<Step, Error> {
+        let longest = match &mut self.active {
+            Some(active) => active.pair(cursor.gradient(), &self.vertex, &mut self.direction),
+            None => 1.0,
+        };
+        let mut line = Line::new(&self.direction, dot(cursor.gradient(), &self.direction), longest);
+        line.slack =
+            require::non_negative("the slack", self.solver.slack.at(t, cursor.initial_value()))?;
+        if line.slope >= 0.0 {
+            return Ok(Step::Moved(0.0));
+        }
+
+        let place = |step, point: &[f64], trial: &mut [f64]| match &self.active {
+            Some(active) => active.place(step, trial),
+            None => place_between(step, point, &self.vertex, trial),
+        };
+        let estimate = &mut self.lipschitz_estimate;
+        let Some(step) = self.solver.step_rule.choose(cursor, line, t, estimate, place)? else {
+            return Ok(Step::SearchFailed);
+        };
+        if let Some(active) = &mut self.active {
+            active.transfer(step);
+        }
+        Ok(cursor.accept())
+    }
+}
+
+/// `(1 − λ)u + λp`, kept between its ends so that rounding cannot cross a bound of the set.
+fn place_between(step: f64, point: &[f64], vertex: &[f64], trial: &mut [f64]) {
+    for ((trial, &u), &p) in trial.iter_mut().zip(point).zip(vertex) {
+        *trial = if step == 1.0 { p } else { (u + step * (p - u)).max(u.min(p)).min(u.max(p)) };
+    }
+}

@@ -1,0 +1,97 @@
+use std::ops::ControlFlow;
+
+use solver_core::driver::{Cursor, run};
+use solver_core::sets::{LinearOracle, Membership, Polytope};
+use solver_core::{Error, Iteration, Objective, Schedule, Solution, Stop};
+
+use crate::StepRule;
+use crate::method::Iterate;
+
+/// The Frank-Wolfe method on the set `S`.
+///
+/// Its certificate is the gap `⟨∇f(u), u − p⟩`, plus the error allowed to the oracle. A gap that is
+/// smaller than the rounding in its own terms counts as 0.
+///
+/// ```
+/// use fw_solver::{Armijo, FrankWolfe, L1Ball, Schedule, StepRule};
+/// let algorithm_5 = FrankWolfe::new(L1Ball::new(20.0)?)
+///     .step_rule(StepRule::armijo(Armijo::default()))
+///     .slack(Schedule::geometric(0.5, 0.5)?.times_initial_value());
+/// # Ok::<(), fw_solver::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct FrankWolfe<S> {
+    pub(crate) set: S,
+    pub(crate) step_rule: StepRule,
+    pub(crate) slack: Schedule,
+    pub(crate) oracle_error: Schedule,
+    pub(crate) pairwise: bool,
+    stop: Stop,
+}
+
+impl<S: LinearOracle + Membership> FrankWolfe<S> {
+    /// Plain steps on `set`, under the adaptive rule.
+    pub fn new(set: S) -> Self {
+        Self {
+            set,
+            step_rule: StepRule::adaptive(),
+            slack: Schedule::zero(),
+            oracle_error: Schedule::zero(),
+            pairwise: false,
+            stop: Stop::default(),
+        }
+    }
+
+    /// Moves weight from the worst vertex in use to the oracle's (Lacoste-Julien and Jaggi, 2015).
+    /// The start need not be a vertex.
+    pub fn pairwise(self) -> Self
+    where
+        S: Polytope,
+    {
+        Self { pairwise: true, ..self }
+    }
+
+    /// Sets how the step is chosen. The default is [`StepRule::adaptive`].
+    pub fn step_rule(self, step_rule: StepRule) -> Self {
+        Self { step_rule, ..self }
+    }
+
+    /// Sets νₜ, the rise that a rule with a search forgives. The terms are at least 0, and should be
+    /// summable. The default is 0.
+    pub fn slack(self, slack: Schedule) -> Self {
+        Self { slack, ..self }
+    }
+
+    /// Sets δₜ, the error allowed to the oracle. The terms are at least 0, and should be summable.
+    /// The default is 0.
+    pub fn oracle_error(self, oracle_error: Schedule) -> Self {
+        Self { oracle_error, ..self }
+    }
+
+    /// Sets when the run ends.
+    pub fn stop(self, stop: Stop) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Minimises `objective` from `start`, which must be in the set.
+    pub fn minimize(
+        &self,
+        objective: &mut dyn Objective,
+        start: impl Into<Vec<f64>>,
+    ) -> Result<Solution, Error> {
+        self.minimize_observed(objective, start, |_| ControlFlow::Continue(()))
+    }
+
+    /// Minimises, and shows each iterate to `observer`, which may stop the run.
+    pub fn minimize_observed(
+        &self,
+        objective: &mut dyn Objective,
+        start: impl Into<Vec<f64>>,
+        observer: impl FnMut(&Iteration<'_>) -> ControlFlow<()>,
+    ) -> Result<Solution, Error> {
+        let start = start.into();
+        self.set.check_start(&start)?;
+        let mut cursor = Cursor::new(objective, start)?;
+        run(&mut Iterate::new(self, cursor.point()), &mut cursor, &self.stop, observer)
+    }
+}

@@ -1,0 +1,12 @@
+#![doc = include_str!("../README.md")]
+
+mod inner;
+mod lbfgs;
+mod method;
+mod settings;
+
+pub use inner::{BallDescent, InnerSolver, Subproblem};
+pub use lbfgs::Lbfgs;
+pub use settings::ProximalPoint;
+pub use solver_core::{Armijo, Error, Evaluations, FailedSearch, Iteration, Objective, Schedule};
+pub use solver_core::{Solution, Stop, StopReason, objective};

@@ -1,0 +1,118 @@
+//! For a solver's author. A solver is one [`Method::step`]; [`run`] owns the loop, the observer and
+//! the stop rules.
+
+mod cursor;
+pub mod vector;
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+pub use crate::error::require;
+use crate::stop::Tolerance;
+use crate::{Error, FailedSearch, Iteration, Objective, Solution, Stop, StopReason};
+pub use cursor::{Cursor, Line};
+
+/// Iterations without a better value or certificate after which a run has stalled.
+const PATIENCE: usize = 1000;
+
+/// The outcome of one iteration.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Step {
+    /// The point moved this far, which may be 0.
+    Moved(f64),
+    /// No trial step was acceptable, and the point stayed.
+    SearchFailed,
+    /// A step without a search led to a value that is not finite, and the point stayed.
+    NotFinite,
+}
+
+/// One iteration of a solver. Both calls find the cursor's gradient up to date.
+pub trait Method<O: Objective> {
+    /// How far the point is from stationary. It is called once before each step.
+    fn certificate(&mut self, cursor: &Cursor<O>, _iteration: usize) -> Result<f64, Error> {
+        Ok(cursor.gradient_norm())
+    }
+
+    /// Moves the cursor.
+    fn step(&mut self, cursor: &mut Cursor<O>, iteration: usize) -> Result<Step, Error>;
+}
+
+/// Steps until a rule of `stop`, or the observer, ends the run.
+pub fn run<O: Objective>(
+    method: &mut impl Method<O>,
+    cursor: &mut Cursor<O>,
+    stop: &Stop,
+    mut observer: impl FnMut(&Iteration<'_>) -> ControlFlow<()>,
+) -> Result<Solution, Error> {
+    let clock = stop.max_time.map(|limit| (Instant::now(), limit));
+    let (mut best_point, mut best_value) = (cursor.point().to_vec(), cursor.value());
+    let (mut first_certificate, mut best_certificate) = (None, f64::INFINITY);
+    let (mut index, mut last_progress, mut small_steps) = (0, 0, 0);
+
+    let (reason, certificate) = loop {
+        let spent = cursor.evaluations().gradients;
+        cursor.redraw();
+        cursor.update_gradient();
+        if index == 0 {
+            require::finite("the gradient's norm at the start", cursor.gradient_norm())?;
+        } else if !cursor.gradient_norm().is_finite() {
+            break (StopReason::NotFinite, None);
+        }
+
+        let measure = method.certificate(cursor, index)?;
+        let certificate = cursor.objective().has_exact_gradient().then_some(measure);
+        let tolerance = match stop.tolerance {
+            Tolerance::Relative(share) => share * *first_certificate.get_or_insert(measure),
+            Tolerance::Absolute(tolerance) => tolerance,
+        };
+        if measure < best_certificate || certificate.is_none() {
+            (best_certificate, last_progress) = (measure, index);
+        }
+
+        let (point, value, evaluations) = (cursor.point(), cursor.value(), cursor.evaluations());
+        let request = observer(&Iteration { index, point, value, certificate, evaluations });
+        let rules = [
+            (certificate.is_some_and(|c| c <= tolerance && c.is_finite()), StopReason::Converged),
+            (request.is_break(), StopReason::Observer),
+            (cursor.gradient_norm() < stop.min_gradient, StopReason::SmallGradient),
+            (small_steps >= 2, StopReason::SmallSteps),
+            (index >= stop.max_iterations, StopReason::MaxIterations),
+            (spent >= stop.max_gradients, StopReason::MaxGradients),
+            (index - last_progress >= PATIENCE && !value.is_nan(), StopReason::Stalled),
+            (clock.is_some_and(|(start, limit)| start.elapsed() >= limit), StopReason::MaxTime),
+        ];
+        if let Some((_, reason)) = rules.into_iter().find(|(applies, _)| *applies) {
+            break (reason, certificate);
+        }
+
+        let length = match method.step(cursor, index)? {
+            Step::Moved(length) => length,
+            Step::SearchFailed if stop.failed_search == FailedSearch::Continue => 0.0,
+            Step::SearchFailed => break (StopReason::SearchFailed, certificate),
+            Step::NotFinite => break (StopReason::NotFinite, certificate),
+        };
+        index += 1;
+        small_steps = if length < stop.min_step { small_steps + 1 } else { 0 };
+        if cursor.value() < best_value {
+            (best_value, last_progress) = (cursor.value(), index);
+            best_point.copy_from_slice(cursor.point());
+        }
+    };
+
+    let value = cursor.known_value();
+    if value <= best_value {
+        best_value = value;
+        best_point.copy_from_slice(cursor.point());
+    }
+    Ok(Solution {
+        point: cursor.point().to_vec(),
+        value,
+        certificate,
+        best_point,
+        best_value,
+        iterations: index,
+        evaluations: cursor.evaluations(),
+        reason: if value.is_finite() { reason } else { StopReason::NotFinite },
+    })
+}

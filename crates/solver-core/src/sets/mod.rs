@@ -1,0 +1,114 @@
+//! Compact convex sets. Each ability of a set is a trait of its own.
+//!
+//! The balls and the simplex fit any dimension, and none of the sets allocates after it is made.
+
+mod balls;
+mod polytopes;
+
+pub use balls::{L1Ball, L2Ball, LInfBall, LpBall};
+pub use polytopes::{BoxSet, KSparsePolytope, Simplex};
+
+use crate::Error;
+use crate::driver::require;
+
+/// A set that knows its points.
+pub trait Membership {
+    /// Whether `point` is in the set, up to rounding.
+    fn contains(&self, point: &[f64]) -> bool;
+
+    /// The dimension, if the set has only one.
+    fn dimension(&self) -> Option<usize> {
+        None
+    }
+
+    /// Refuses a start that is not in the set, and says why.
+    fn check_start(&self, start: &[f64]) -> Result<(), Error> {
+        require::length("the start", start.len(), self.dimension().unwrap_or(start.len()))?;
+        for &coordinate in start {
+            require::finite("a coordinate of the start", coordinate)?;
+        }
+        if self.contains(start) { Ok(()) } else { Err(Error::StartOutsideSet) }
+    }
+}
+
+/// A set over which a linear function is easy to minimise.
+pub trait LinearOracle {
+    /// Overwrites `output` with a point p of the set whose `⟨gradient, p⟩` is within `error` (δₜ)
+    /// of the least. An exact oracle ignores `error`.
+    fn minimize_linear(&self, gradient: &[f64], error: f64, output: &mut [f64]);
+}
+
+/// A set whose oracle returns only vertices, of which there are finitely many.
+pub trait Polytope: LinearOracle {}
+
+/// A set onto which points are easy to project.
+pub trait Projection {
+    /// Moves `point` to the nearest point of the set.
+    fn project(&self, point: &mut [f64]);
+}
+
+/// Whether `size ≤ bound`, up to rounding.
+fn within(size: f64, bound: f64) -> bool {
+    size <= bound * (1.0 + 1e-9)
+}
+
+/// The coordinate of size `radius` that points against a derivative.
+fn against(derivative: f64, radius: f64) -> f64 {
+    if derivative > 0.0 { -radius } else { radius }
+}
+
+fn l1_norm(point: &[f64]) -> f64 {
+    point.iter().map(|u| u.abs()).sum()
+}
+
+fn max_norm(point: &[f64]) -> f64 {
+    point.iter().map(|u| u.abs()).max_by(f64::total_cmp).unwrap_or(0.0)
+}
+
+/// Zeroes `output`, except at the first index with the least `key(gradientᵢ)`.
+fn one_hot(
+    gradient: &[f64],
+    output: &mut [f64],
+    key: impl Fn(f64) -> f64,
+    entry: impl Fn(f64) -> f64,
+) {
+    output.fill(0.0);
+    if let Some((&g, slot)) =
+        gradient.iter().zip(output).min_by(|a, b| key(*a.0).total_cmp(&key(*b.0)))
+    {
+        *slot = entry(g);
+    }
+}
+
+/// The map `v ↦ clamp(v − τ, 0, cap)` under which `values` sum to `rank · cap`.
+///
+/// The sum falls with τ, so bisection finds τ without sorting or scratch space. It is measured
+/// from the `rank`-th largest value, which keeps the answer exact when the values dwarf the total.
+fn shrinkage(values: impl Iterator<Item = f64> + Clone, cap: f64, rank: usize) -> Shrinkage {
+    let mut origin = f64::INFINITY;
+    while origin > f64::NEG_INFINITY && values.clone().filter(|&v| v >= origin).count() < rank {
+        origin = values.clone().filter(|&v| v < origin).fold(f64::NEG_INFINITY, f64::max);
+    }
+    let (mut low, mut high) = (-cap, 0.0);
+    for _ in 0..64 {
+        let middle = Shrinkage { origin, threshold: 0.5 * (low + high), cap };
+        if values.clone().map(|v| middle.apply(v)).sum::<f64>() >= rank as f64 * cap {
+            low = middle.threshold;
+        } else {
+            high = middle.threshold;
+        }
+    }
+    Shrinkage { origin, threshold: low, cap }
+}
+
+struct Shrinkage {
+    origin: f64,
+    threshold: f64,
+    cap: f64,
+}
+
+impl Shrinkage {
+    fn apply(&self, value: f64) -> f64 {
+        (value - self.origin - self.threshold).clamp(0.0, self.cap)
+    }
+}
