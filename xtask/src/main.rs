@@ -1,2 +1,38 @@
-//! x
-fn main() {}
+//! The workspace's tasks: `cargo xtask --help`.
+
+mod figures;
+mod peers;
+mod reproduce;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The quasinorm workspace's tasks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run the thesis's experiments, and print our tables beside the published ones
+    Reproduce(reproduce::Arguments),
+    /// Redraw docs/figures, and rewrite the tables in docs/reproduction.md
+    Figures,
+    /// Time and score the peers beside us (needs Python 3.11 or later)
+    Peers(peers::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Reproduce(arguments) => reproduce::run(&arguments),
+        Task::Figures => figures::run(),
+        Task::Peers(arguments) => peers::run(&arguments),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}

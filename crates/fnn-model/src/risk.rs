@@ -32,6 +32,7 @@ pub struct Risk<'a> {
     total_weight: f64,
     batch: Option<Batch>,
     batch_settings: Option<(usize, Sampling, u64)>,
+    values_on_batch: bool,
     penalty: Option<(f64, Box<dyn Loss + 'a>)>,
     /// Each with a gradient of its own, except the first, which writes to the caller's.
     shards: Vec<(Shard, Vec<f64>)>,
@@ -58,6 +59,7 @@ impl<'a> Risk<'a> {
             total_weight: inputs.rows() as f64,
             batch: None,
             batch_settings: None,
+            values_on_batch: false,
             penalty: None,
             shards: Vec::new(),
             recorded_at: None,
@@ -93,6 +95,11 @@ impl<'a> Risk<'a> {
     pub fn minibatch(mut self, size: usize, sampling: Sampling, seed: u64) -> Result<Self, Error> {
         self.batch_settings = Some((size, sampling, seed));
         self.prepare()
+    }
+
+    /// Takes values on the minibatch too, which makes a line search cheap, and noisy.
+    pub fn values_on_batch(self) -> Self {
+        Self { values_on_batch: true, ..self }
     }
 
     /// Sets up all that evaluation needs, so that it allocates nothing.
@@ -139,7 +146,7 @@ impl<'a> Risk<'a> {
         let rows = self
             .batch
             .as_ref()
-            .filter(|_| differentiate)
+            .filter(|_| differentiate || self.values_on_batch)
             .map_or(all, |batch| Rows::Listed(batch.rows()));
         let share = shard_rows(data.network, rows.count());
         let ((first, _), others) =
@@ -216,6 +223,10 @@ impl Objective for Risk<'_> {
 
     fn has_exact_gradient(&self) -> bool {
         self.batch.is_none()
+    }
+
+    fn has_exact_value(&self) -> bool {
+        self.batch.is_none() || !self.values_on_batch
     }
 }
 

@@ -1,1 +1,25 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+mod diagnosis;
+mod ensemble;
+mod error;
+mod features;
+mod file;
+mod model;
+mod noise;
+mod regressor;
+mod scaling;
+mod schema;
+mod statistics;
+mod train;
+
+pub use diagnosis::{Diagnosis, Fit, Note, Progress, Stage};
+pub use error::Error;
+pub use fnn_model::{Activation, Matrix};
+pub use model::{Component, Model};
+pub use regressor::{Effort, Regressor, Scaling, Solver};
+pub use schema::{Column, Encoding, Schema};
+
+pub(crate) fn k(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
+}

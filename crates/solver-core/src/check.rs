@@ -30,17 +30,8 @@ pub fn check_gradient(
         objective.value_and_gradient(point, &mut analytic),
     )?;
 
-    let mut moved = point.to_vec();
-    let difference = |(i, &u): (usize, &f64)| {
-        let step = 1e-6 * u.abs().max(1.0);
-        let [above, below] = [u + step, u - step].map(|coordinate| {
-            moved[i] = coordinate;
-            objective.value(&moved)
-        });
-        moved[i] = u;
-        (above - below) / (2.0 * step)
-    };
-    let numeric: Vec<f64> = point.iter().enumerate().map(difference).collect();
+    let mut numeric = analytic.clone();
+    central_differences(objective, point, &mut numeric);
 
     let size = vector::norm(&analytic).max(vector::norm(&numeric)).max(f64::MIN_POSITIVE);
     let checks =
@@ -50,4 +41,19 @@ pub fn check_gradient(
             GradientCheck { coordinate, analytic, numeric, relative_error }
         });
     Ok(checks.max_by(|a, b| a.relative_error.total_cmp(&b.relative_error)).unwrap_or_default())
+}
+
+/// Overwrites `gradient` with central differences of the objective's value, with the steps of
+/// [`check_gradient`].
+pub fn central_differences(objective: &mut dyn Objective, point: &[f64], gradient: &mut [f64]) {
+    let mut moved = point.to_vec();
+    for (i, (slope, &u)) in gradient.iter_mut().zip(point).enumerate() {
+        let step = 1e-6 * u.abs().max(1.0);
+        let [above, below] = [u + step, u - step].map(|coordinate| {
+            moved[i] = coordinate;
+            objective.value(&moved)
+        });
+        moved[i] = u;
+        *slope = (above - below) / (2.0 * step);
+    }
 }

@@ -12,7 +12,7 @@ mod solution;
 mod stop;
 
 pub use armijo::Armijo;
-pub use check::{GradientCheck, check_gradient};
+pub use check::{GradientCheck, central_differences, check_gradient};
 pub use error::Error;
 pub use objective::{Objective, objective};
 pub use residuals::{Residuals, residuals};

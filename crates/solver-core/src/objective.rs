@@ -18,14 +18,18 @@ pub trait Objective {
         self.value(point)
     }
 
-    /// Called before each outer iteration. Returns whether the gradient's batch was redrawn; the
-    /// value must not depend on the batch.
+    /// Called before each outer iteration. Returns whether the batch was redrawn.
     fn redraw(&mut self) -> bool {
         false
     }
 
     /// Whether the gradient is exact. An estimate certifies nothing, so a run on one never converges.
     fn has_exact_gradient(&self) -> bool {
+        true
+    }
+
+    /// Whether the value is exact. If not, it is taken again after each redraw.
+    fn has_exact_value(&self) -> bool {
         true
     }
 }
@@ -53,6 +57,10 @@ impl<O: Objective + ?Sized> Objective for &mut O {
 
     fn has_exact_gradient(&self) -> bool {
         (**self).has_exact_gradient()
+    }
+
+    fn has_exact_value(&self) -> bool {
+        (**self).has_exact_value()
     }
 }
 

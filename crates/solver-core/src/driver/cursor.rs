@@ -149,6 +149,10 @@ impl<O: Objective> Cursor<O> {
     pub(crate) fn redraw(&mut self) {
         if self.objective.redraw() {
             self.here.gradient_norm = None;
+            if !self.objective.has_exact_value() && !self.here.value.is_nan() {
+                self.here.value = f64::NAN;
+                self.known_value();
+            }
         }
     }
 }

@@ -1,0 +1,71 @@
+//! The risk, under an experiment's reading of what the batch is for.
+
+use fnn_model::{Error, Objective, Risk};
+use solver_core::central_differences;
+
+use crate::experiment::{BatchDraw, BatchUse, Gradient, Reading};
+
+pub(crate) struct ReadRisk<'a> {
+    risk: Risk<'a>,
+    /// The risk on the same batches, if gradients are its finite differences.
+    differenced: Option<Risk<'a>>,
+    draw: BatchDraw,
+}
+
+impl<'a> ReadRisk<'a> {
+    /// Each call of `risk` must give the same batches.
+    pub(crate) fn new(
+        reading: &Reading,
+        risk: impl Fn() -> Result<Risk<'a>, Error>,
+    ) -> Result<Self, Error> {
+        let on_batch = || risk().map(Risk::values_on_batch);
+        Ok(Self {
+            risk: if reading.batch_use == BatchUse::GradientsAndValues {
+                on_batch()
+            } else {
+                risk()
+            }?,
+            differenced: (reading.gradient == Gradient::FiniteDifferences)
+                .then(on_batch)
+                .transpose()?,
+            draw: reading.batch_draw,
+        })
+    }
+
+    fn draw_at(&mut self, moment: BatchDraw) -> bool {
+        if self.draw == moment {
+            self.differenced.as_mut().map(Risk::redraw);
+        }
+        self.draw == moment && self.risk.redraw()
+    }
+}
+
+impl Objective for ReadRisk<'_> {
+    fn dimension(&self) -> usize {
+        self.risk.dimension()
+    }
+
+    fn value(&mut self, point: &[f64]) -> f64 {
+        self.risk.value(point)
+    }
+
+    fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) {
+        self.draw_at(BatchDraw::EachGradient);
+        match &mut self.differenced {
+            Some(risk) => central_differences(risk, point, gradient),
+            None => self.risk.gradient(point, gradient),
+        }
+    }
+
+    fn redraw(&mut self) -> bool {
+        self.draw_at(BatchDraw::EachOuterIteration) || self.draw_at(BatchDraw::EachGradient)
+    }
+
+    fn has_exact_gradient(&self) -> bool {
+        self.risk.has_exact_gradient()
+    }
+
+    fn has_exact_value(&self) -> bool {
+        self.risk.has_exact_value()
+    }
+}

@@ -1,0 +1,172 @@
+//! What a fit read, chose and found, as text and as JSON.
+
+use std::path::Path;
+
+use quasinorm::{Component, Encoding, Fit, Note};
+use serde_json::json;
+
+use crate::table::{Table, Training};
+use crate::text::{counted, listed, quoted, rounded};
+
+pub(crate) struct Summary<'a> {
+    pub(crate) data: &'a Path,
+    pub(crate) training: &'a Training,
+    pub(crate) fit: &'a Fit,
+    table: &'a Table,
+    pub(crate) notes: Vec<String>,
+}
+
+/// A heading, and what stands beside it.
+pub(crate) type Line = (&'static str, String);
+
+impl<'a> Summary<'a> {
+    pub(crate) fn new(
+        data: &'a Path,
+        table: &'a Table,
+        training: &'a Training,
+        fit: &'a Fit,
+    ) -> Self {
+        let names: Vec<String> = training
+            .schema
+            .inputs
+            .iter()
+            .flat_map(|column| match &column.encoding {
+                Encoding::Categories(categories) => categories
+                    .iter()
+                    .map(|(category, _)| quoted(&format!("{} = {category}", column.name)))
+                    .collect(),
+                _ => vec![quoted(&column.name)],
+            })
+            .collect();
+        let in_words = |note: &Note| match *note {
+            Note::ConstantInput(input) => format!("{} is constant, and is ignored", names[input]),
+            Note::RepeatedInput(input, twin) => {
+                format!("{} is identical to {}, and is ignored", names[input], names[twin])
+            }
+            Note::MoreInputsThanRows => {
+                "there are more input columns than rows, so the fit is a cautious one".into()
+            }
+            Note::WildRows(count) => format!(
+                "{} with an input far beyond all the others left out of training",
+                counted(count, "row")
+            ),
+            other => format!("{other:?}"),
+        };
+        Self {
+            data,
+            training,
+            fit,
+            table,
+            notes: table.notes.iter().cloned().chain(fit.notes.iter().map(in_words)).collect(),
+        }
+    }
+
+    fn input_names(&self) -> Vec<&str> {
+        self.training.schema.inputs.iter().map(|column| column.name.as_str()).collect()
+    }
+
+    pub(crate) fn table_lines(&self) -> Vec<Line> {
+        let Training { lines, unlabelled, filled, left_out, .. } = self.training;
+        let header =
+            if self.training.schema.unnamed_columns.is_some() { ", no header" } else { "" };
+        let size = format!(
+            "{} of {}",
+            counted(lines.len() + unlabelled, "row"),
+            counted(self.table.names.len(), "column")
+        );
+        let all = [
+            (
+                true,
+                "Read",
+                format!("{size} from {} ({}{header})", self.data.display(), self.table.format),
+            ),
+            (true, "Inputs", listed(self.input_names())),
+            (!left_out.is_empty(), "Left out", listed(left_out)),
+            (
+                *unlabelled > 0,
+                "Unlabelled",
+                format!(
+                    "{} with a missing target left out, {} used",
+                    counted(*unlabelled, "row"),
+                    lines.len()
+                ),
+            ),
+            (*filled > 0, "Filled in", counted(*filled, "missing input cell")),
+        ];
+        all.into_iter().filter(|line| line.0).map(|(_, heading, text)| (heading, text)).collect()
+    }
+
+    pub(crate) fn target_lines(&self, target: usize) -> Vec<Line> {
+        let (diagnosis, rows) = (&self.fit.targets[target], self.training.lines.len());
+        let (wrong, headings) =
+            (diagnosis.outliers.len(), ["Chose"].into_iter().chain(std::iter::repeat("")));
+        let mut lines = vec![("Target", quoted(&self.training.schema.targets[target]))];
+        lines.extend(
+            headings.zip(
+                self.fit
+                    .model
+                    .components(target)
+                    .iter()
+                    .map(|part| format!("{:.0}%: {part}", 100.0 * part.share)),
+            ),
+        );
+        let errors = [diagnosis.expected_error, diagnosis.constant_error].map(rounded);
+        lines.push((
+            "Error",
+            format!(
+                "{} expected on unseen sound rows; a constant gives {} (mean absolute)",
+                errors[0], errors[1]
+            ),
+        ));
+        lines.push((
+            "Wrong rows",
+            format!("{wrong} of {rows} look wrong ({:.1}%)", 100.0 * wrong as f64 / rows as f64),
+        ));
+        lines
+    }
+
+    pub(crate) fn text(&self, model: &Path) -> String {
+        let targets = (0..self.fit.targets.len()).flat_map(|target| self.target_lines(target));
+        let lines = self
+            .table_lines()
+            .into_iter()
+            .chain(targets)
+            .chain([("Model", model.display().to_string())]);
+        lines.map(|(heading, text)| format!("{heading:12}{text}\n")).collect()
+    }
+
+    pub(crate) fn json(&self, model: &Path) -> String {
+        let Self { training, fit, .. } = self;
+        let component = |part: &Component| {
+            json!({
+                "share": part.share,
+                "networks": part.networks,
+                "widths": part.widths,
+                "activation": format!("{:?}", part.activation).to_lowercase(),
+                "features": part.features,
+                "solver": part.solver.to_string(),
+            })
+        };
+        let targets = fit.targets.iter().enumerate().map(|(target, diagnosis)| {
+            json!({
+                "name": training.schema.targets[target],
+                "expected_error": diagnosis.expected_error,
+                "constant_error": diagnosis.constant_error,
+                "flagged_rows": diagnosis.outliers.len(),
+                "threshold": fit.model.outlier_thresholds()[target],
+                "components": fit.model.components(target).iter().map(component).collect::<Vec<_>>(),
+            })
+        });
+        let summary = json!({
+            "rows": training.lines.len(),
+            "unlabelled_rows": training.unlabelled,
+            "filled_cells": training.filled,
+            "inputs": self.input_names(),
+            "left_out": training.left_out,
+            "targets": targets.collect::<Vec<_>>(),
+            "notes": self.notes,
+            "model": model.display().to_string(),
+        });
+        format!("{summary:#}\n")
+    }
+}

@@ -1,0 +1,133 @@
+//! What one cell means.
+
+use jiff::civil::{Date, DateTime};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Decimal {
+    /// 1,234.5
+    #[value(alias = ".", alias = "dot")]
+    Point,
+    /// 1.234,5
+    #[value(alias = ",")]
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell {
+    Missing,
+    Number(f64),
+    /// Days since 1970.
+    Date(f64),
+    Text,
+}
+
+const MISSING: [&str; 20] = [
+    "", "na", "n/a", "n.a.", "nan", "-nan", "?", "null", "<na>", "nat", "\\n", "-", "–", "—", ".",
+    "#n/a", "#div/0!", "#value!", "#num!", "#ref!",
+];
+
+pub(super) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|marker| cell.eq_ignore_ascii_case(marker))
+}
+
+/// Whether the cell is a number under either decimal mark.
+pub(crate) fn is_number(cell: &str) -> bool {
+    number(cell, Decimal::Point).or_else(|| number(cell, Decimal::Comma)).is_some()
+}
+
+/// A finite number. It may have grouped thousands, a currency or percent sign, or an accountant's brackets.
+pub(super) fn number(cell: &str, decimal: Decimal) -> Option<f64> {
+    let is_plain = decimal == Decimal::Point || !cell.contains('.');
+    match cell.parse::<f64>() {
+        Ok(value) if is_plain => Some(value),
+        _ => dressed_number(cell, decimal),
+    }
+    .filter(|value| value.is_finite())
+}
+
+fn dressed_number(cell: &str, decimal: Decimal) -> Option<f64> {
+    let bare = |text| str::trim_matches(text, |c: char| c.is_whitespace() || "$€£¥".contains(c));
+    let (text, exponent) = cell.strip_suffix('%').map_or((cell, 0), |rest| (rest, -2));
+    let text = bare(text);
+    let negative =
+        text.strip_prefix(['-', '−']).or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
+    let text = bare(negative.or_else(|| text.strip_prefix('+')).unwrap_or(text));
+
+    let (mark, group) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let (digits, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+    let mut groups = whole.split([group, ' ', '\'', '’', '\u{a0}', '\u{202f}']);
+    let (first, mut rest) = (groups.next()?, groups.peekable());
+    let is_grouped_well = rest.peek().is_none()
+        || ((1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && rest.clone().all(|group| group.len() == 3));
+    let whole: String = std::iter::once(first).chain(rest).collect();
+    if !is_grouped_well || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit())
+    {
+        return None;
+    }
+    let sign = if negative.is_some() { "-" } else { "" };
+    format!("{sign}{whole}.{fraction}e{}", power.parse::<i16>().ok()?.saturating_add(exponent))
+        .parse()
+        .ok()
+}
+
+/// A date in ISO order, perhaps with a time. Other orders are ambiguous.
+pub(super) fn date(cell: &str) -> Option<f64> {
+    if !matches!(cell.as_bytes().get(4), Some(b'-' | b'/')) {
+        return None;
+    }
+    let time: DateTime = cell.trim_end_matches('Z').replace('/', "-").parse().ok()?;
+    Some(time.duration_since(Date::constant(1970, 1, 1).into()).as_secs_f64() / 86_400.0)
+}
+
+/// Whether text starts as `31/01/2024`, `1.2.24`, `31-Jan-2024` or `12:30` do.
+pub(super) fn resembles_date(cell: &str) -> bool {
+    let parts: Vec<&str> =
+        cell.split(' ').next().unwrap_or("").split(['/', '.', '-', ':']).collect();
+    let is_digits = |part: &str| {
+        (1..=4).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    match parts[..] {
+        [first, _, last] => is_digits(first) && is_digits(last),
+        [hour, minute] => cell.contains(':') && is_digits(hour) && is_digits(minute),
+        _ => false,
+    }
+}
+
+/// The decimal mark that most of these cells can only be read with.
+pub(super) fn evident_decimal<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Decimal> {
+    let lead: i64 = cells
+        .map(|cell| {
+            i64::from(number(cell, Decimal::Point).is_some())
+                - i64::from(number(cell, Decimal::Comma).is_some())
+        })
+        .sum();
+    (lead != 0).then_some(if lead > 0 { Decimal::Point } else { Decimal::Comma })
+}
+
+#[test]
+fn numbers_are_read_as_people_write_them() {
+    let readings = [
+        ("1,234.5", Some(1234.5), None),
+        ("1.234,5", None, Some(1234.5)),
+        ("1,234", Some(1234.0), Some(1.234)),
+        ("0,234", None, Some(0.234)),
+        ("−1 234", Some(-1234.0), Some(-1234.0)),
+        ("-1,5E-03", None, Some(-0.0015)),
+        ("($12.50)", Some(-12.5), None),
+        ("12,5 %", None, Some(0.125)),
+    ];
+    for (cell, point, comma) in readings {
+        assert_eq!(
+            (number(cell, Decimal::Point), number(cell, Decimal::Comma)),
+            (point, comma),
+            "{cell}"
+        );
+    }
+    assert!(
+        !["", "inf", "1e999", "1,2,3", "--1", "e5", "$", "1 2", "12 kg"].into_iter().any(is_number)
+    );
+    assert_eq!(date("1970-01-02 12:00"), Some(1.5));
+}

@@ -1,0 +1,105 @@
+//! Finding the header and the data among a file's first records.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::cell::{date, is_missing, is_number};
+use super::{Options, Record};
+
+/// The commonest value; of several, the greatest.
+pub(super) fn commonest(values: impl Iterator<Item = usize>) -> usize {
+    let mut counts = BTreeMap::new();
+    values.for_each(|value| *counts.entry(value).or_insert(0usize) += 1);
+    counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(value, _)| value)
+}
+
+/// Indices into the first records.
+pub(super) struct Layout {
+    pub(super) header: Option<usize>,
+    pub(super) first_data: usize,
+}
+
+impl Layout {
+    pub(super) fn find(records: &[Record], options: &Options) -> Self {
+        let width = commonest(records.iter().map(Record::filled_len));
+        let is_value = |cell: &str| is_number(cell) || date(cell).is_some();
+        let is_word = |cell: &str| {
+            !is_value(cell)
+                && !is_missing(cell)
+                && !options.missing.iter().any(|marker| marker == cell)
+        };
+        // A title fills a cell or two. A header, or a row of data, fills more than half.
+        let is_full = |record: &Record| {
+            2 * record.cells().filter(|cell| !cell.is_empty()).count() > width
+                || (width == 2 && record.get(0).is_empty())
+        };
+        let is_comment = |record: &Record| record.get(0).starts_with('#') && record.len() < width;
+        let first_full =
+            records.iter().position(|record| is_full(record) && !is_comment(record)).unwrap_or(0);
+        let with_header = |index: usize| Self { header: Some(index), first_data: index + 1 };
+
+        // The later half of the records is data, whatever stands above it.
+        let body = &records[records.len() / 2..];
+        let count = |column: usize, test: &dyn Fn(&str) -> bool| {
+            body.iter().take(50).filter(|record| test(record.get(column))).count()
+        };
+        let numeric: Vec<usize> = (0..width)
+            .filter(|&column| count(column, &is_value) > count(column, &is_word))
+            .collect();
+        let among_numeric = |record: &Record, test: &dyn Fn(&str) -> bool| {
+            numeric.iter().filter(|&&column| test(record.get(column))).count()
+        };
+        let is_data = |record: &Record| {
+            is_full(record)
+                && among_numeric(record, &is_word) == 0
+                && among_numeric(record, &is_value) > 0
+        };
+        let first_numbers = records.iter().position(is_data);
+
+        // pandas names columns 0, 1, 2 and so on.
+        let is_numbered = |record: &Record| {
+            width > 2
+                && record
+                    .cells()
+                    .take(width)
+                    .zip(0..)
+                    .all(|(cell, number)| cell == number.to_string())
+        };
+        if options.no_header {
+            return Self { header: None, first_data: first_full };
+        }
+        let Some(first_numbers) =
+            first_numbers.filter(|_| !options.header && !is_numbered(&records[first_full]))
+        else {
+            return with_header(first_full);
+        };
+
+        // The header has the most distinct words. Of equals it is the first, with units below it,
+        // unless a gap sets the first apart as a title.
+        let merit = |index: usize| {
+            let words: HashSet<&str> =
+                records[index].cells().filter(|cell| is_word(cell)).collect();
+            (
+                words.len().min(width),
+                records[index + 1].line == records[index].line + 1,
+                std::cmp::Reverse(index),
+            )
+        };
+        let candidates = (0..first_numbers).filter(|&index| {
+            is_full(&records[index])
+                && !is_comment(&records[index])
+                && among_numeric(&records[index], &is_word) > 0
+        });
+        let Some(header) = candidates.max_by_key(|&index| merit(index)) else {
+            return Self { header: None, first_data: first_numbers };
+        };
+        let is_units = |record: &&Record| {
+            among_numeric(record, &is_value) == 0 && among_numeric(record, &is_word) > 0
+        };
+        Self {
+            header: Some(header),
+            first_data: header
+                + 1
+                + records[header + 1..first_numbers].iter().take_while(is_units).count(),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+use crate::Solver;
+
+/// Why a fit, a prediction or a model file was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range, or a shape does not fit.
+    #[error(transparent)]
+    Argument(#[from] fnn_model::Error),
+    /// A setting of the loss is out of range.
+    #[error(transparent)]
+    Loss(#[from] quasinorm_loss::Error),
+    /// There is too little data.
+    #[error("a fit needs at least {needed} usable rows, and there are {found}")]
+    #[non_exhaustive]
+    TooFewRows {
+        /// The rows with a weight above 0.
+        found: usize,
+        /// The least number.
+        needed: usize,
+    },
+    /// The data hold NaN or an infinity.
+    #[error(
+        "row {row}, column {column} of the {matrix} is not finite; fill it in, or leave the row out"
+    )]
+    #[non_exhaustive]
+    NotFinite {
+        /// `inputs` or `labels`.
+        matrix: &'static str,
+        /// The row, from 0.
+        row: usize,
+        /// The column, from 0.
+        column: usize,
+    },
+    /// A setting means nothing to the chosen solver.
+    #[error(
+        "{setting} does not apply to the {solver} solver; leave it out, or choose another solver"
+    )]
+    #[non_exhaustive]
+    NotApplicable {
+        /// The setting.
+        setting: &'static str,
+        /// The solver.
+        solver: Solver,
+    },
+    /// The parameters left the range of floating point.
+    #[error(
+        "training diverged. The data are not at fault: go back to the default settings, or try another seed"
+    )]
+    Diverged,
+    /// The observer asked to stop.
+    #[error("the fit was interrupted")]
+    Interrupted,
+    /// The text does not start as a model file does.
+    #[error("this is not a quasinorm model file")]
+    NotAModel,
+    /// The model file ends early.
+    #[error("the model file is cut off; copy it again, or fit again")]
+    CutOff,
+    /// The model file is not as it was written.
+    #[error("the model file was edited or damaged ({detail}); restore it, or fit again")]
+    #[non_exhaustive]
+    Edited {
+        /// What is wrong with it.
+        detail: String,
+    },
+    /// The model file is from a later release.
+    #[error(
+        "the model file has format version {found}, which is newer than this release reads ({supported}); upgrade quasinorm"
+    )]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The file's version.
+        found: u32,
+        /// The latest version that this release reads.
+        supported: u32,
+    },
+}

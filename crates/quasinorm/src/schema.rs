@@ -1,0 +1,62 @@
+//! What a model remembers of the table that it came from.
+
+/// The columns of a table, and how each became a model's inputs.
+///
+/// The `quasinorm` command stores one in each model that it writes. This crate only keeps it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The input columns, in the order of the model's inputs.
+    pub inputs: Vec<Column>,
+    /// The names of the targets.
+    pub targets: Vec<String>,
+    /// Cells that meant "missing", beyond the usual ones.
+    pub missing: Vec<String>,
+    /// How many columns the table had, if it had no header, so that their names are their numbers.
+    pub unnamed_columns: Option<usize>,
+}
+
+/// One input column.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Column {
+    /// Its name.
+    pub name: String,
+    /// How its cells become numbers.
+    pub encoding: Encoding,
+}
+
+/// How cells become numbers.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// One input. It holds the value that fills a missing cell.
+    Number(f64),
+    /// One input, in days since 1970. It holds the value that fills a missing cell.
+    Date(f64),
+    /// One input of 0 or 1 for each category. It holds their names, with their shares of the
+    /// training rows, which fill a missing or unseen cell.
+    Categories(Vec<(String, f64)>),
+}
+
+impl Schema {
+    /// The schema of a table with a header.
+    pub fn new(inputs: Vec<Column>, targets: Vec<String>) -> Self {
+        Self { inputs, targets, missing: Vec::new(), unnamed_columns: None }
+    }
+}
+
+impl Column {
+    /// The column with this name and encoding.
+    pub fn new(name: impl Into<String>, encoding: Encoding) -> Self {
+        Self { name: name.into(), encoding }
+    }
+
+    /// The number of the model's inputs that it fills.
+    pub fn width(&self) -> usize {
+        match &self.encoding {
+            Encoding::Number(_) | Encoding::Date(_) => 1,
+            Encoding::Categories(categories) => categories.len(),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Growing a network of one hidden layer, for as long as new units lower its held-out error.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use super::newton::{Newton, Trained, step_cost};
+use crate::ensemble::Member;
+use crate::{Activation, Error, k};
+
+/// A hidden unit: `output · σ(weights · x + bias)`.
+#[derive(Clone)]
+struct Unit {
+    weights: Vec<f64>,
+    bias: f64,
+    output: f64,
+}
+
+fn units(member: &Member) -> Vec<Unit> {
+    let (inputs, count) = (member.network.inputs(), member.hidden[0]);
+    let (weights, rest) = member.parameters.split_at(inputs * count);
+    let unit = |(j, weights): (usize, &[f64])| Unit {
+        weights: weights.to_vec(),
+        bias: rest[j],
+        output: rest[count + j],
+    };
+    weights.chunks(inputs).enumerate().map(unit).collect()
+}
+
+fn assemble(
+    units: &[Unit],
+    offset: f64,
+    inputs: usize,
+    activation: Activation,
+) -> Result<Member, Error> {
+    let weights = units.iter().flat_map(|unit| unit.weights.iter().copied());
+    let parameters = weights
+        .chain(units.iter().map(|unit| unit.bias))
+        .chain(units.iter().map(|unit| unit.output));
+    Ok(Member {
+        parameters: parameters.chain([offset]).collect(),
+        ..Member::new(inputs, &[units.len()], activation)?
+    })
+}
+
+pub(super) struct Growth<'a> {
+    pub(super) newton: &'a Newton<'a>,
+    pub(super) activation: Activation,
+    pub(super) random: ChaCha8Rng,
+}
+
+impl Growth<'_> {
+    /// Grows a network within a `budget` of arithmetic.
+    pub(super) fn grow(&mut self, budget: f64) -> Result<Trained, Error> {
+        let (rows, inputs) = (self.newton.sample.labels.len(), self.inputs());
+        let steps = k("STEPS", 90.0) as usize;
+        let first = (rows / (4 * (inputs + 2))).clamp(2, k("H0", 8.0) as usize);
+        let start = Member::new(inputs, &[first], self.activation)?.seeded(self.random.random());
+        let mut best = self.newton.descend(Trained::start(start), 1.0, steps)?;
+        let (mut spent, mut failures) = (best.cost, 0);
+
+        while failures < k("FAIL", 3.0) as usize {
+            let (mut units, offset) = self.useful_units(&best)?;
+            let added =
+                ((units.len() as f64 * k("GROW", 0.3)) as usize).max(k("GMIN", 3.0) as usize);
+            let parameters = (units.len() + added) * (inputs + 2);
+            if parameters > rows.max(20)
+                || spent + 0.5 * steps as f64 * step_cost(rows, parameters) > budget
+            {
+                break;
+            }
+            let (fresh, reach) = self.fresh_units(&best, &units, added)?;
+            units.extend(fresh);
+            let start = Trained {
+                member: assemble(&units, offset, inputs, self.activation)?,
+                ..best.clone()
+            };
+            let grown = self.newton.descend(start, reach * k("HEAT", 0.3), steps)?;
+            spent += grown.cost;
+            let gain = self.newton.gain(&best, &grown);
+            if k("V", 0.0) > 1.0 {
+                eprintln!(
+                    "  units {} reach {reach:.4} noise {:.5} gain {gain:.3} steps {:.0} spent {:.2}",
+                    units.len(),
+                    grown.noise,
+                    grown.cost / step_cost(rows, parameters),
+                    spent / budget
+                );
+            }
+            failures = if gain > k("GAIN", 0.05) { 0 } else { failures + 1 };
+            if gain > 0.0 {
+                best = grown;
+            }
+        }
+        Ok(best)
+    }
+
+    fn inputs(&self) -> usize {
+        self.newton.sample.features.len() / self.newton.sample.labels.len()
+    }
+
+    /// One unit's activation on each row.
+    fn activations(&self, unit: &Unit) -> Result<Vec<f64>, Error> {
+        let alone = Unit { output: 1.0, ..unit.clone() };
+        assemble(&[alone], 0.0, self.inputs(), self.activation)?
+            .predict(&self.newton.sample.features)
+    }
+
+    /// The units that vary by more than a little of the noise, and the output's bias with the others folded in.
+    fn useful_units(&self, trained: &Trained) -> Result<(Vec<Unit>, f64), Error> {
+        let (mut useful, mut offset) =
+            (Vec::new(), trained.member.parameters.last().copied().unwrap_or(0.0));
+        for unit in units(&trained.member) {
+            let activations = self.activations(&unit)?;
+            let mean = lane_math::sum(&activations) / activations.len() as f64;
+            if activations
+                .iter()
+                .any(|a| (unit.output * (a - mean)).abs() > k("PRUNE", 2.0) * trained.noise)
+            {
+                useful.push(unit);
+            } else {
+                offset += unit.output * mean;
+            }
+        }
+        Ok((useful, offset))
+    }
+
+    /// New units whose ridges pass through clusters of like-signed residuals, and the size of the
+    /// residuals in the worst cluster.
+    fn fresh_units(
+        &mut self,
+        trained: &Trained,
+        units: &[Unit],
+        count: usize,
+    ) -> Result<(Vec<Unit>, f64), Error> {
+        let inputs = self.inputs();
+        let clusters = self.clusters(trained);
+        let sharpness = units
+            .iter()
+            .map(|unit| lane_math::dot(&unit.weights, &unit.weights).sqrt())
+            .sum::<f64>()
+            / units.len().max(1) as f64;
+        let mut fresh = Vec::new();
+        for index in 0..count {
+            let (row, _) = clusters[index % clusters.len()];
+            let point = &self.newton.sample.features[row * inputs..][..inputs];
+            let mut weights: Vec<f64> =
+                (0..inputs).map(|_| self.random.random_range(-1.0..1.0)).collect();
+            let size = (k("SHARP", 0.5) * sharpness).max(1.0)
+                / lane_math::dot(&weights, &weights).sqrt().max(1e-9);
+            weights.iter_mut().for_each(|w| *w *= size);
+            let bias = self.random.random_range(-1.0..1.0) - lane_math::dot(&weights, point);
+            fresh.push(Unit {
+                weights,
+                bias,
+                output: k("O0", 10.0) * trained.noise * self.random.random_range(-1.0..1.0),
+            });
+        }
+        Ok((fresh, clusters[0].1))
+    }
+
+    /// Rows around which the residuals agree, each with the size that they agree on, worst first.
+    fn clusters(&mut self, trained: &Trained) -> Vec<(usize, f64)> {
+        const NEIGHBOURS: usize = 5;
+        let (inputs, features) = (self.inputs(), &self.newton.sample.features);
+        let residuals = &trained.residuals[..trained.residuals.len().min(1500)];
+        let point = |row: usize| &features[row * inputs..][..inputs];
+        let mut clusters = Vec::new();
+        for (row, &own) in
+            residuals.iter().enumerate().filter(|(_, own)| own.abs() > 2.0 * trained.noise)
+        {
+            // Wrong labels are scattered, so few have neighbours that are wrong by as much.
+            let mut nearest = [(f64::INFINITY, 0.0); NEIGHBOURS];
+            for (other, &residual) in
+                residuals.iter().enumerate().filter(|&(other, _)| other != row)
+            {
+                let distance: f64 =
+                    point(row).iter().zip(point(other)).map(|(a, b)| (a - b) * (a - b)).sum();
+                if distance < nearest[NEIGHBOURS - 1].0 {
+                    nearest[NEIGHBOURS - 1] = (distance, residual);
+                    nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
+                }
+            }
+            let agreeing = nearest
+                .iter()
+                .filter(|(_, residual)| (0.3..3.0).contains(&(residual / own)))
+                .count();
+            if agreeing >= 2 && own.abs() < k("CMAX", 2.0) {
+                clusters.push((
+                    row,
+                    own.abs(),
+                    agreeing as f64
+                        * self.random.random::<f64>()
+                        * (own.abs() / trained.noise).sqrt(),
+                ));
+            }
+        }
+        clusters.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let anywhere = (0..8)
+            .map(|_| (self.random.random_range(0..residuals.len() as u32) as usize, trained.noise));
+        clusters.into_iter().map(|(row, size, _)| (row, size)).chain(anywhere).collect()
+    }
+}

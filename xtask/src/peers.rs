@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// What to compare [default: all that apply]
+    #[arg(value_parser = ["kernel", "threads", "teacher", "tables"])]
+    suites: Vec<String>,
+    /// A folder of numeric CSV files with a header and the target last, for `tables`
+    #[arg(long, value_name = "FOLDER", required_if_eq("suites", "tables"))]
+    data: Option<PathBuf>,
+    /// The number of teacher problems
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    seeds: u16,
+    /// The number of splits of each table
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    splits: u16,
+    /// Draw the teacher problems' error against time
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+fn execute(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let root = harness::root();
+    let target = std::env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from);
+    let (scripts, environment) = (root.join("benches/peers"), target.join("peers-venv"));
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        execute(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+    }
+    execute(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "--quiet", "-r"])
+            .arg(scripts.join("requirements.txt")),
+    )?;
+    execute(Command::new(env!("CARGO")).args([
+        "build",
+        "--release",
+        "--workspace",
+        "--bin",
+        "quasinorm",
+        "--bin",
+        "kernel",
+    ]))?;
+
+    let mut compare = Command::new(python);
+    compare.arg(scripts.join("compare.py")).arg(target.join("release")).args(&arguments.suites);
+    compare.args([
+        "--seeds",
+        &arguments.seeds.to_string(),
+        "--splits",
+        &arguments.splits.to_string(),
+    ]);
+    for (flag, path) in [("--data", &arguments.data), ("--plot", &arguments.plot)] {
+        if let Some(path) = path {
+            compare.arg(flag).arg(path);
+        }
+    }
+    execute(&mut compare)
+}
