@@ -11,9 +11,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from problems import Array
+
 Layers = list[tuple[Any, Any]]
 # A peer's run returns its last gradient, and does this many evaluations.
 Peer = tuple[Callable[[], Layers], int]

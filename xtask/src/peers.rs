@@ -49,6 +49,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         "quasinorm",
         "--bin",
         "kernel",
+        "--bin",
+        "xtask",
     ]))?;
 
     let mut compare = Command::new(python);

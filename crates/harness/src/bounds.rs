@@ -88,7 +88,7 @@ pub fn gradient_descent() -> Result<Bounded> {
 pub fn proximal_point() -> Result<Bounded> {
     let (step_size, slack) = (2.0, Schedule::geometric(0.01, 0.5)?);
     let (mut bowl, mut visits) =
-        (Bowl { curvatures: vec![0.002, 0.02, 0.5], centre: vec![10.0, 4.0, 1.0] }, Vec::new());
+        (Bowl { curvatures: vec![0.002, 0.01, 0.5], centre: vec![10.0, 20.0, 0.3] }, Vec::new());
     let solver =
         ProximalPoint::adaptive().step_size_range(step_size..=step_size)?.slack(slack.clone());
     solver.max_inner_iterations(10_000)?.stop(iterations(300)?).minimize_observed(

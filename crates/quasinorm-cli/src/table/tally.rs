@@ -56,8 +56,11 @@ impl Tally {
             Cell::Date(_) => self.dates += 1,
             Cell::Text => {
                 self.word_cells += 1;
-                if self.words.len() <= MAX_CATEGORIES {
-                    self.words.entry(record.get(self.column).to_owned()).or_default().push(row);
+                let word = record.get(self.column);
+                if let Some(rows) = self.words.get_mut(word) {
+                    rows.push(row);
+                } else if self.words.len() <= MAX_CATEGORIES {
+                    self.words.insert(word.to_owned(), vec![row]);
                 }
             }
         }

@@ -8,6 +8,8 @@ mod newton;
 mod pilot;
 mod problem;
 mod recipe;
+mod spell;
+mod two_stage;
 mod verdict;
 
 use std::ops::ControlFlow;

@@ -8,10 +8,11 @@
 use solver_core::driver::require;
 
 use super::blend::Blend;
-use super::folds::{self, Spell};
+use super::folds;
 use super::mixture::Mixture;
 use super::pilot::{self, Shape};
 use super::problem::{Candidate, Problem};
+use super::spell::Spell;
 use super::verdict::{Step, conclude};
 use crate::ensemble::{Family, Member};
 use crate::features::{Features, knots};

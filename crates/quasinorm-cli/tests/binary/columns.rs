@@ -1,0 +1,118 @@
+//! What columns and cells mean.
+
+use serde_json::json;
+
+use super::{Desk, by_line, clean, mentions, with_cells, with_column};
+
+fn markers(column: usize) -> String {
+    let markers = ["", "NA", "NaN", "?", "null", "#N/A", "-999"];
+    with_cells(
+        &markers.into_iter().zip(20..).map(|(cell, line)| (line, column, cell)).collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn missing_inputs_are_filled_and_counted() {
+    let desk = Desk::new(markers(1));
+    mentions(&desk.run("fit data.csv").0, &["6 missing input cells"]);
+    let summary = desk.json("fit data.csv --missing -999");
+    assert_eq!((&summary["rows"], &summary["filled_cells"]), (&json!(40), &json!(7)));
+    // The model remembers the marker, and the median that fills it.
+    desk.write("new.csv", "a,b\n1,-999\n1,\n1,6.5\n");
+    let predictions = desk.predictions("new.csv");
+    assert_eq!(predictions, [predictions[2]; 3]);
+}
+
+#[test]
+fn rows_without_a_label_are_left_out_and_counted() {
+    let desk = Desk::new(markers(2));
+    mentions(
+        &desk.run("fit data.csv --missing -999").0,
+        &["7 rows with a missing target", "33 used"],
+    );
+    assert_eq!(desk.predictions("data.csv").len(), 40);
+}
+
+#[test]
+fn a_stray_word_is_an_error() {
+    for (column, name) in [(1, "`b`"), (2, "`y`")] {
+        let desk = Desk::new(with_cells(&[(12, column, "oops")]));
+        desk.refuses("fit data.csv", &["line 12", name, "`oops`", "--missing"]);
+    }
+    let desk = Desk::new(clean());
+    desk.run("fit data.csv");
+    desk.write("new.csv", with_cells(&[(12, 0, "oops")]));
+    desk.refuses("predict model.ron new.csv", &["new.csv", "line 12", "`a`", "`oops`"]);
+}
+
+#[test]
+fn text_becomes_categories() {
+    let row = |i: usize| format!("{},{i},{}\n", ["red", "green", "blue"][i % 3], 10 * (i % 3) + i);
+    let desk = Desk::new(format!("colour,x,y\n{}", (0..30).map(row).collect::<String>()));
+    mentions(&desk.run("fit data.csv").1, &["`colour` is encoded as 3 categories"]);
+    desk.write("new.csv", "colour,x\nred,1\nblue,1\npink,1\n");
+    mentions(&desk.run("predict model.ron new.csv").1, &["warning", "`pink` on line 4"]);
+    let errors = desk.predictions("new.csv").into_iter().zip([1.0, 21.0, 11.0]).map(|(a, b)| a - b);
+    assert!(errors.map(f64::abs).sum::<f64>() < 1e-4);
+}
+
+#[test]
+fn names_ids_and_dates_are_left_out_or_converted() {
+    let cases = [
+        (with_column("", |line| line.to_string()), "`1` is left out"),
+        (with_column("sample_id", |line| (line * 17).to_string()), "`sample_id` is left out"),
+        (with_column("name", |line| format!("plot {line}")), "`name` is left out"),
+        (with_column("day", |line| format!("{}/01/2024", line % 28 + 1)), "`day` is left out"),
+        (with_column("day", |line| format!("2024-01-{:02}", line % 28 + 1)), "converted to days"),
+    ];
+    for (table, note) in cases {
+        let desk = Desk::new(table);
+        let summary = desk.json("fit data.csv");
+        mentions(&summary["notes"].to_string(), &[note]);
+        assert_eq!(summary["left_out"] == json!([]), note.contains("converted"));
+        assert_eq!(desk.predictions("data.csv").len(), 40);
+    }
+}
+
+#[test]
+fn prediction_matches_columns_by_name() {
+    let desk = Desk::new(clean());
+    desk.run("fit data.csv");
+    let reorder = |_, line: &str| {
+        let cells: Vec<&str> = line.split(',').collect();
+        format!("{},extra,{}", cells[1], cells[0])
+    };
+    desk.write("new.csv", by_line(reorder));
+    assert_eq!(desk.predictions("new.csv"), desk.predictions("data.csv"));
+    desk.write("new.csv", "a,y\n1,2\n");
+    desk.refuses("predict model.ron new.csv", &["needs the column `b`"]);
+}
+
+#[test]
+fn a_target_is_matched_loosely_or_its_neighbours_listed() {
+    let desk = Desk::new(clean().replace("a,b,y", "Price,size,SIZE"));
+    assert_eq!(desk.json("fit data.csv --target price")["targets"][0]["name"], "Price");
+    desk.refuses("fit data.csv --target prise", &["`prise`", "nearest names are `Price`"]);
+    desk.refuses("fit data.csv --target Size", &["`size`, `SIZE`"]);
+}
+
+#[test]
+fn columns_take_the_roles_that_flags_give_them() {
+    let desk = Desk::new(with_column("w", |line| (line % 3).to_string()));
+    assert_eq!(desk.json("fit data.csv --weights w --drop b")["inputs"], json!(["a"]));
+    mentions(&desk.run("fit data.csv --categorical w").1, &["3 categories"]);
+    desk.run("fit data.csv -t y -t b --outliers bad.csv");
+    assert!(
+        desk.run("predict model.ron data.csv").0.starts_with("w,a,b,y,y_predicted,b_predicted\n")
+    );
+    assert!(desk.read("bad.csv").starts_with("line,label,prediction,score,target\n"));
+    desk.refuses("fit data.csv --weights y -t a", &["line 2", "weight"]);
+}
+
+#[test]
+fn too_few_rows_are_refused_with_the_number_needed() {
+    for lines in 0..5 {
+        let head: String = clean().split_inclusive('\n').take(lines).collect();
+        Desk::new(head).refuses("fit data.csv", &["at least 5"]);
+    }
+}

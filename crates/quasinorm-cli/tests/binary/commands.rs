@@ -1,0 +1,60 @@
+//! What each subcommand prints and writes.
+
+use super::{Desk, clean, mentions};
+
+#[test]
+fn a_generated_table_is_fitted_scored_and_reported() {
+    let desk = Desk::new("");
+    let (_, note) = desk.run("generate --rows 500 -o data.csv");
+    let wrong: f64 = note.split(' ').nth(1).unwrap().parse().unwrap();
+    let target = &desk.json("fit data.csv --outliers bad.csv --report page.html")["targets"][0];
+    let flagged = target["flagged_rows"].as_f64().unwrap();
+    assert!((wrong..wrong + 10.0).contains(&flagged), "{flagged} for {wrong}");
+    assert!(target["expected_error"].as_f64() < Some(0.05));
+
+    let list = desk.read("bad.csv");
+    let scores = list.lines().skip(1).map(|line| line.rsplit(',').next().unwrap().parse().unwrap());
+    let scores: Vec<f64> = scores.collect();
+    assert!(scores.len() as f64 == flagged && scores.is_sorted_by(|a, b| a >= b));
+
+    let score = &desk.json("score model.ron data.csv")["targets"][0];
+    assert!(score["sound_mean_absolute_error"].as_f64() < Some(0.01));
+    assert!(score["mean_absolute_error"].as_f64() > Some(10.0));
+
+    let page = desk.read("page.html");
+    mentions(
+        &page,
+        &["<svg", "fit data.csv", list.lines().nth(1).unwrap().split(',').next().unwrap()],
+    );
+    assert!(!page.contains("src=") && !page.contains("href="), "the page must work offline");
+}
+
+#[test]
+fn an_interval_brackets_the_prediction() {
+    let desk = Desk::new(clean());
+    desk.run("fit data.csv");
+    desk.run("predict model.ron data.csv --interval 0.9 -o out.csv");
+    let table = desk.read("out.csv");
+    assert!(table.starts_with("a,b,y,y_predicted,y_lower,y_upper\n"));
+    let covers = |line: &&str| {
+        let row: Vec<f64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        assert!(row[4] < row[3] && row[3] < row[5]);
+        (row[4]..row[5]).contains(&row[2])
+    };
+    assert!((34..=39).contains(&table.lines().skip(1).filter(covers).count()));
+    desk.refuses("predict model.ron data.csv --interval 90", &["--interval", "0.9"]);
+}
+
+/// The sample is never edited.
+#[test]
+fn a_version_1_model_predicts_the_same_bits() {
+    let desk = Desk::new(include_str!("../samples/rows-v1.csv"));
+    desk.write("model.ron", include_str!("../../../quasinorm/tests/samples/model-v1.ron"));
+    let (predicted, _) = desk.run("predict model.ron data.csv --interval 0.9");
+    assert_eq!(predicted, include_str!("../samples/predicted-v1.csv"));
+}
+
+#[test]
+fn completions_name_the_flags() {
+    mentions(&Desk::new("").run("completions bash").0, &["--outliers", "--interval"]);
+}
