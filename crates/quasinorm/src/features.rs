@@ -1,4 +1,4 @@
-//! What a network sees of the standardised inputs.
+//! What a network sees of the standardised inputs. Saved models depend on all of it, constants included.
 
 use crate::scaling::Inputs;
 use crate::statistics::{quantile, soften, sorted};
@@ -18,6 +18,10 @@ pub(crate) enum Features {
 
 /// Standardised inputs are pulled in beyond this.
 const SOFT_LIMIT: f64 = 5.0;
+/// Ranks run between ± this, which gives them a deviation of 1.
+const RANK_REACH: f64 = 1.7;
+/// Ramps run between ± this: they are many, and move together.
+const RAMP_REACH: f64 = 0.5;
 
 /// Up to `intervals + 1` quantiles of each input. One with two values only gets none.
 pub(crate) fn knots(inputs: Inputs<'_>, rows: &[usize], intervals: usize) -> Vec<Vec<f64>> {
@@ -54,17 +58,17 @@ impl Features {
     pub(crate) fn encode(&self, inputs: Inputs<'_>, rows: &[usize]) -> Vec<f64> {
         let size = rows.len() * self.width(inputs.width());
         let mut features = Vec::with_capacity(size);
-        let (rs, rr) = (crate::k("RS", 0.5), crate::k("RR", 1.7));
+
         for &row in rows {
             for (j, z) in inputs.row(row).enumerate() {
                 features.push(if matches!(self, Self::Linear) { z } else { soften(z, SOFT_LIMIT) });
                 match self {
                     Self::Ranks(knots) if !knots[j].is_empty() => {
                         let ramps = ramps(z, &knots[j]);
-                        features.push(rr / ramps.len() as f64 * ramps.sum::<f64>());
+                        features.push(RANK_REACH / ramps.len() as f64 * ramps.sum::<f64>());
                     }
                     Self::Ramps(knots) => {
-                        features.extend(ramps(z, &knots[j]).map(|ramp| rs * ramp))
+                        features.extend(ramps(z, &knots[j]).map(|ramp| RAMP_REACH * ramp))
                     }
                     _ => {}
                 }

@@ -19,7 +19,3 @@ pub use fnn_model::{Activation, Matrix};
 pub use model::{Component, Model};
 pub use regressor::{Effort, Regressor, Scaling, Solver};
 pub use schema::{Column, Encoding, Schema};
-
-pub(crate) fn k(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
-}

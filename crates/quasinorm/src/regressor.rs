@@ -146,7 +146,8 @@ impl Regressor {
         Ok(Self { ridge: Some(require::non_negative("the ridge", ridge)?), ..self })
     }
 
-    /// Sets the radius of Frank-Wolfe's ℓ1 ball, finite and above 0. A smaller one gives a sparser network.
+    /// Sets the radius of Frank-Wolfe's ℓ1 ball, finite and above 0. A smaller one gives a sparser
+    /// network. The first layer's parameters count a tenth. The default is half the number of parameters.
     pub fn radius(self, radius: f64) -> Result<Self, Error> {
         Ok(Self { radius: Some(require::positive("the radius", radius)?), ..self })
     }

@@ -34,8 +34,7 @@ impl Blend {
         let noises: Vec<f64> =
             columns.iter().map(|column| sound_deviation(column.iter().copied()).0).collect();
         let best = (0..noises.len()).min_by(|&a, &b| noises[a].total_cmp(&noises[b])).unwrap_or(0);
-        let loss = ScaledQuasinorm::new(p)?
-            .scale((crate::k("BS", 1.0) * noises[best]).max(problem.least_noise))?;
+        let loss = ScaledQuasinorm::new(p)?.scale(noises[best].max(problem.least_noise))?;
 
         // Each row's weighted loss and slope.
         let evaluate = |shares: &[f64]| {

@@ -9,7 +9,7 @@ use super::problem::{Candidate, Problem, Sample};
 use super::spell::{Run, STAGE, Spell};
 use crate::ensemble::{Family, Member};
 use crate::features::Features;
-use crate::{Activation, Error, Regressor, Solver, k};
+use crate::{Activation, Error, Regressor, Solver};
 
 /// The most features that a family holds in memory. A larger table is sampled.
 const MOST_VALUES: usize = 12_000_000;
@@ -87,8 +87,9 @@ pub(super) fn train<'a>(
         20_000
     };
     let sample = problem.sample(&family.features, most_rows);
-    let decay =
-        if matches!(family.features, Features::Ramps(_)) { k("WD2", 0.2) } else { k("WD", 0.15) };
+    // More rows need less regularisation.
+    let decay = if matches!(family.features, Features::Ramps(_)) { 0.2 } else { 0.15 };
+    let decay = decay * (1000.0 / sample.rows.len() as f64).sqrt().min(1.0);
     family.members.par_iter_mut().enumerate().try_for_each(|(fold, member)| {
         let weights = sample.pick(spell.weights);
         let weights = if hold_out { without_fold(weights, fold) } else { weights };

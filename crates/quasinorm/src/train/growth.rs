@@ -5,7 +5,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::newton::{Newton, Trained, step_cost};
 use crate::ensemble::Member;
-use crate::{Activation, Error, k};
+use crate::{Activation, Error};
+
+/// The most Gauss-Newton steps after each addition.
+const STEPS: usize = 90;
+/// Growth ends after this many additions in a row that gain less than `LEAST_GAIN`.
+const PATIENCE: usize = 3;
+const LEAST_GAIN: f64 = 0.05;
 
 /// A hidden unit: `output · σ(weights · x + bias)`.
 #[derive(Clone)]
@@ -52,19 +58,18 @@ impl Growth<'_> {
     /// Grows a network within a `budget` of arithmetic.
     pub(super) fn grow(&mut self, budget: f64) -> Result<Trained, Error> {
         let (rows, inputs) = (self.newton.sample.labels.len(), self.inputs());
-        let steps = k("STEPS", 90.0) as usize;
-        let first = (rows / (4 * (inputs + 2))).clamp(2, k("H0", 8.0) as usize);
+
+        let first = (rows / (4 * (inputs + 2))).clamp(2, 8);
         let start = Member::new(inputs, &[first], self.activation)?.seeded(self.random.random());
-        let mut best = self.newton.descend(Trained::start(start), 1.0, steps)?;
+        let mut best = self.newton.descend(Trained::start(start), 1.0, STEPS)?;
         let (mut spent, mut failures) = (best.cost, 0);
 
-        while failures < k("FAIL", 3.0) as usize {
+        while failures < PATIENCE {
             let (mut units, offset) = self.useful_units(&best)?;
-            let added =
-                ((units.len() as f64 * k("GROW", 0.3)) as usize).max(k("GMIN", 3.0) as usize);
+            let added = (units.len() * 3 / 10).max(3);
             let parameters = (units.len() + added) * (inputs + 2);
             if parameters > rows.max(20)
-                || spent + 0.5 * steps as f64 * step_cost(rows, parameters) > budget
+                || spent + 0.5 * STEPS as f64 * step_cost(rows, parameters) > budget
             {
                 break;
             }
@@ -74,19 +79,10 @@ impl Growth<'_> {
                 member: assemble(&units, offset, inputs, self.activation)?,
                 ..best.clone()
             };
-            let grown = self.newton.descend(start, reach * k("HEAT", 0.3), steps)?;
+            let grown = self.newton.descend(start, 0.3 * reach, STEPS)?;
             spent += grown.cost;
             let gain = self.newton.gain(&best, &grown);
-            if k("V", 0.0) > 1.0 {
-                eprintln!(
-                    "  units {} reach {reach:.4} noise {:.5} gain {gain:.3} steps {:.0} spent {:.2}",
-                    units.len(),
-                    grown.noise,
-                    grown.cost / step_cost(rows, parameters),
-                    spent / budget
-                );
-            }
-            failures = if gain > k("GAIN", 0.05) { 0 } else { failures + 1 };
+            failures = if gain > LEAST_GAIN { 0 } else { failures + 1 };
             if gain > 0.0 {
                 best = grown;
             }
@@ -105,17 +101,14 @@ impl Growth<'_> {
             .predict(&self.newton.sample.features)
     }
 
-    /// The units that vary by more than a little of the noise, and the output's bias with the others folded in.
+    /// The units that vary by more than the noise, and the output's bias with the others folded in.
     fn useful_units(&self, trained: &Trained) -> Result<(Vec<Unit>, f64), Error> {
         let (mut useful, mut offset) =
             (Vec::new(), trained.member.parameters.last().copied().unwrap_or(0.0));
         for unit in units(&trained.member) {
             let activations = self.activations(&unit)?;
             let mean = lane_math::sum(&activations) / activations.len() as f64;
-            if activations
-                .iter()
-                .any(|a| (unit.output * (a - mean)).abs() > k("PRUNE", 2.0) * trained.noise)
-            {
+            if activations.iter().any(|a| (unit.output * (a - mean)).abs() > 2.0 * trained.noise) {
                 useful.push(unit);
             } else {
                 offset += unit.output * mean;
@@ -145,14 +138,14 @@ impl Growth<'_> {
             let point = &self.newton.sample.features[row * inputs..][..inputs];
             let mut weights: Vec<f64> =
                 (0..inputs).map(|_| self.random.random_range(-1.0..1.0)).collect();
-            let size = (k("SHARP", 0.5) * sharpness).max(1.0)
-                / lane_math::dot(&weights, &weights).sqrt().max(1e-9);
+            let size =
+                (0.5 * sharpness).max(1.0) / lane_math::dot(&weights, &weights).sqrt().max(1e-9);
             weights.iter_mut().for_each(|w| *w *= size);
             let bias = self.random.random_range(-1.0..1.0) - lane_math::dot(&weights, point);
             fresh.push(Unit {
                 weights,
                 bias,
-                output: k("O0", 10.0) * trained.noise * self.random.random_range(-1.0..1.0),
+                output: 10.0 * trained.noise * self.random.random_range(-1.0..1.0),
             });
         }
         Ok((fresh, clusters[0].1))
@@ -184,7 +177,7 @@ impl Growth<'_> {
                 .iter()
                 .filter(|(_, residual)| (0.3..3.0).contains(&(residual / own)))
                 .count();
-            if agreeing >= 2 && own.abs() < k("CMAX", 2.0) {
+            if agreeing >= 2 && own.abs() < 2.0 {
                 clusters.push((
                     row,
                     own.abs(),

@@ -11,7 +11,7 @@ use super::problem::{Problem, Sample};
 use crate::ensemble::Member;
 use crate::noise::Spread;
 use crate::statistics::{quantile, sorted, sound_deviation, weighted_mean};
-use crate::{Activation, Error, k};
+use crate::{Activation, Error};
 
 pub(super) struct Mixture {
     pub(super) spread: Spread,
@@ -23,6 +23,11 @@ pub(super) struct Mixture {
 
 /// The rows from which the distributions are estimated.
 const MOST_ROWS: usize = 20_000;
+/// The degrees of freedom ν of Student's t, whose density is then `PEAK · (1 + z²/ν)⁻³`.
+const FREEDOM: f64 = 5.0;
+const PEAK: f64 = 0.38;
+/// Rounds of expectation and maximisation.
+const ROUNDS: usize = 15;
 
 impl Mixture {
     pub(super) fn estimate(problem: &Problem<'_>, predictions: &[f64]) -> Result<Self, Error> {
@@ -38,21 +43,21 @@ impl Mixture {
             WrongLabels::new(sorted(rows.iter().map(|&row| problem.labels[row])), typical);
         let bins: Vec<usize> = problem.labels.iter().map(|&label| wrong.bin(label)).collect();
         let spreads = spread.at(problem.inputs, predictions)?;
-        let nu = k("NU", 5.0);
+
         let mut factor = 1.0;
         let judge = |row: usize, factor: f64, wrong: &WrongLabels| {
             let deviation = (factor * spreads[row]).max(problem.least_noise);
-            let closeness =
-                1.0 / (1.0 + (residuals[row] / deviation) * (residuals[row] / deviation) / nu);
-            let sound = (1.0 - wrong.share) * 0.38 * closeness * closeness * closeness / deviation;
+            let z = residuals[row] / deviation;
+            let closeness = 1.0 / (1.0 + z * z / FREEDOM);
+            let sound = (1.0 - wrong.share) * PEAK * closeness * closeness * closeness / deviation;
             (sound / (sound + wrong.densities[bins[row]]), closeness)
         };
-        for _ in 0..k("EM", 15.0) as usize {
+        for _ in 0..ROUNDS {
             let judged: Vec<(f64, f64)> =
                 rows.iter().map(|&row| judge(row, factor, &wrong)).collect();
             let squares = rows.iter().zip(&judged).map(|(&row, (soundness, closeness))| {
                 let z = residuals[row] / spreads[row];
-                (z * z * closeness * (nu + 1.0) / nu, *soundness)
+                (z * z * closeness * (FREEDOM + 1.0) / FREEDOM, *soundness)
             });
             factor = weighted_mean(squares).sqrt().max(0.5);
             wrong.update(
@@ -60,13 +65,6 @@ impl Mixture {
             );
         }
         let soundness = (0..residuals.len()).map(|row| judge(row, factor, &wrong).0).collect();
-        if k("V", 0.0) > 0.0 {
-            eprintln!(
-                "  mixture share {:.3} typical {typical:.4} factor {factor:.2} shaped {}",
-                wrong.share,
-                spread.shape.is_some()
-            );
-        }
         // The scale of Student's t understates the spread of its bulk.
         spread.typical *= factor * 1.1;
         Ok(Self { spreads: spread.at(problem.inputs, predictions)?, spread, soundness })
@@ -119,12 +117,11 @@ fn shape(
     typical: f64,
 ) -> Result<Option<Member>, Error> {
     let rows = &problem.rows[..problem.rows.len().min(2000)];
-    if rows.len() < 50 || k("SHAPE", 1.0) == 0.0 {
+    if rows.len() < 50 {
         return Ok(None);
     }
     // The offset tames the logarithm near zero, and makes it about 0 at the typical size.
-    let labels =
-        rows.iter().map(|&row| libm::log(residuals[row].abs() / typical + k("OFF", 0.3))).collect();
+    let labels = rows.iter().map(|&row| libm::log(residuals[row].abs() / typical + 0.3)).collect();
     let sample =
         Sample { rows, features: Spread::encode(problem.inputs, predictions, rows), labels };
     let newton = Newton {
@@ -132,7 +129,7 @@ fn shape(
         sample: &sample,
         weights: &vec![1.0; rows.len()],
         stage: "the noise",
-        loss: &|noise| Ok(ScaledQuasinorm::cauchy(k("SC", 2.0) * noise)?),
+        loss: &|noise| Ok(ScaledQuasinorm::cauchy(2.0 * noise)?),
         least_noise: 0.5,
         ridge: None,
     };
@@ -157,9 +154,9 @@ struct WrongLabels {
 
 impl WrongLabels {
     fn new(labels: Vec<f64>, noise: f64) -> Self {
-        let count = (labels.len() / 20).clamp(1, k("BINS", 16.0) as usize);
+        let count = (labels.len() / 20).clamp(1, 16);
         // A bin as narrow as the noise could pass off tied sound labels as wrong.
-        let least_width = (k("BW", 4.0) * noise).max(0.25);
+        let least_width = (4.0 * noise).max(0.25);
         let mut edges = vec![quantile(&labels, 0.005) - least_width];
         for i in 1..count {
             let edge = quantile(&labels, i as f64 / count as f64);

@@ -11,6 +11,12 @@ use crate::statistics::{sound_deviation, weighted_mean};
 
 /// Steps between updates of the scale and the ridge.
 const STEPS_PER_ROUND: usize = 4;
+/// The share of the heat that outlasts a round.
+const COOLING: f64 = 0.6;
+/// A round is calm if it gains less than this share of the noise's variance.
+const CALM: f64 = 0.005;
+/// Beyond this leverage, the estimate of a left-out residual means little.
+const MOST_LEVERAGE: f64 = 0.8;
 
 pub(super) struct Newton<'a> {
     pub(super) problem: &'a Problem<'a>,
@@ -94,12 +100,11 @@ impl Newton<'_> {
             solver.start(&mut source, member.parameters.clone()).map_err(|_| Error::Diverged)?;
 
         let (mut determined, mut calm_rounds, mut taken) = (0.0, 0, 0);
-        let (cool, calm) = (crate::k("COOL", 0.6), crate::k("CALM", 0.005));
         while taken < steps && calm_rounds < 2 {
             self.problem.report(self.stage)?;
             let measured = self.noise(&self.residuals(&member)?, determined);
             let noise = measured.max(heat);
-            heat *= cool;
+            heat *= COOLING;
             let ridge: Vec<f64> = match self.ridge {
                 Some(ridge) => vec![(ridge * self.weights.len() as f64).min(1e100); groups.len()],
                 None => groups.iter().map(|&group| noise * noise * precisions[group]).collect(),
@@ -111,7 +116,7 @@ impl Newton<'_> {
             taken += 1 + (0..STEPS_PER_ROUND).take_while(|_| session.step()).count();
             member.parameters.copy_from_slice(session.point());
             let gain = (before - session.value()) / (noise * noise * self.weights.len() as f64);
-            calm_rounds = if noise == measured && gain < calm { calm_rounds + 1 } else { 0 };
+            calm_rounds = if noise == measured && gain < CALM { calm_rounds + 1 } else { 0 };
 
             let variances = session.variances().ok_or(Error::Diverged)?;
             let shares: Vec<f64> = variances
@@ -126,11 +131,11 @@ impl Newton<'_> {
         let mut residuals = self.residuals(&member)?;
         let noise = self.noise(&residuals, determined);
         let leverages = session.leverages().ok_or(Error::Diverged)?;
-        let lv = crate::k("LV", 0.2);
+
         residuals
             .iter_mut()
             .zip(leverages)
-            .for_each(|(residual, leverage)| *residual /= (1.0 - leverage).max(lv));
+            .for_each(|(residual, leverage)| *residual /= 1.0 - leverage.min(MOST_LEVERAGE));
         let cost = (taken + 2) as f64 * step_cost(residuals.len(), groups.len());
         Ok(Trained { member, precisions, noise, residuals, cost })
     }
@@ -167,7 +172,7 @@ impl Newton<'_> {
 }
 
 /// MacKay's rule: a group's precision is the number of its parameters that the data determine, over
-/// their squared norm. Each group also counts one parameter of the typical size, or a group that
+/// their squared norm. Each group also counts half a parameter of a small size, or a group that
 /// is not needed yet would be shut off for good.
 fn follow_evidence(precisions: &mut [f64], groups: &[usize], shares: &[f64], parameters: &[f64]) {
     let mut sums = vec![(0.0, 0.0); precisions.len()];
@@ -177,10 +182,9 @@ fn follow_evidence(precisions: &mut [f64], groups: &[usize], shares: &[f64], par
     sums.pop();
     let pooled =
         sums.iter().fold((1.0, 0.1), |(count, square), sum| (count + sum.0, square + sum.1));
-    let (a, b) = (crate::k("HA", 0.5), crate::k("HB", 0.1));
-    let typical_square = (b * pooled.1 / pooled.0).min(crate::k("HC", 0.1));
+    let small_square = (0.1 * pooled.1 / pooled.0).min(0.1);
     for (precision, (count, square)) in precisions.iter_mut().zip(&sums) {
-        *precision = (count + a) / (square + a * typical_square);
+        *precision = (count + 0.5) / (square + 0.5 * small_square);
     }
     precisions[sums.len()] = 1e-4;
 }

@@ -9,7 +9,7 @@ use super::newton::{Newton, Trained, step_cost};
 use super::problem::{Candidate, Problem};
 use crate::ensemble::{Family, Member};
 use crate::features::Features;
-use crate::{Activation, Effort, Error, Solver, k};
+use crate::{Activation, Effort, Error, Solver};
 
 /// Gauss-Newton samples a larger table.
 const MOST_ROWS: usize = 10_000;
@@ -28,7 +28,7 @@ pub(super) enum Shape<'a> {
 fn budget(problem: &Problem<'_>) -> f64 {
     let rows = problem.rows.len().clamp(1000, MOST_ROWS) as f64 / 1000.0;
     let effort = if problem.settings.effort == Effort::Thorough { 3.0 } else { 1.0 };
-    k("GB", 1.5e10) * effort * libm::pow(rows, 0.75)
+    1.5e10 * effort * libm::pow(rows, 0.75)
 }
 
 fn family(features: Features, members: Vec<Member>) -> Family {
@@ -57,10 +57,10 @@ pub(super) fn first_look(
         return Ok((vec![constant(problem)?], None));
     }
     let (linear, _) = train(problem, &[Shape::Given(&[], Activation::Identity)], None)?;
-    if inputs > MOST_INPUTS.1 || problem.rows.len() < 2 * (inputs + 4) {
+    if inputs > MOST_INPUTS.1 || problem.rows.len() < (2 * (inputs + 4)).min(60) {
         return Ok((vec![linear], None));
     }
-    let share = if settings.effort == Effort::Quick { 0.25 } else { k("PB", 0.6) };
+    let share = if settings.effort == Effort::Quick { 0.4 } else { 0.6 };
     let shape = Shape::Grown(settings.activation.unwrap_or(Activation::Tanh), share);
     let (candidate, grown) = train(problem, &vec![shape; settings.restarts.unwrap_or(1)], None)?;
     Ok((vec![linear, candidate], Some(grown)))
@@ -74,7 +74,7 @@ pub(super) fn second_look(problem: &Problem<'_>, grown: Trained) -> Result<Candi
         (_, Effort::Normal) => 1,
         (_, Effort::Thorough) => 4,
     };
-    let pair = [(Activation::Tanh, 0.6), (Activation::Softplus, k("SPB", 0.12))];
+    let pair = [(Activation::Tanh, 0.6), (Activation::Softplus, 0.12)];
     let pair = pair
         .map(|(activation, share)| Shape::Grown(settings.activation.unwrap_or(activation), share));
     Ok(train(problem, &pair.repeat(pairs), Some(grown))?.0)
@@ -137,31 +137,29 @@ pub(super) fn cross_train(
     grown: &Trained,
     weights: &[f64],
 ) -> Result<Candidate, Error> {
-    let steps = k("FS", 60.0) as usize;
+    const STEPS: usize = 60;
     let (sample, width) = (problem.sample(&Features::Softened, MOST_ROWS), problem.inputs.width());
     let is_affordable = |units: &usize| {
-        (FOLDS * steps) as f64 * step_cost(sample.rows.len(), units * (width + 2))
-            <= k("FB", 1.5) * budget(problem)
+        (FOLDS * STEPS) as f64 * step_cost(sample.rows.len(), units * (width + 2))
+            <= 1.5 * budget(problem)
     };
-    let units = (1..=(grown.member.hidden[0] as f64 * k("FH", 1.3)) as usize)
-        .rev()
-        .find(is_affordable)
-        .unwrap_or(1);
+    // An average of networks can afford wider ones than the pilot.
+    let units = (1..=grown.member.hidden[0] * 13 / 10).rev().find(is_affordable).unwrap_or(1);
     let member = |fold: usize| {
         let newton = Newton {
             problem,
             sample: &sample,
             weights: &without_fold(sample.pick(weights), fold),
             stage: "cross-validated networks",
-            loss: &|noise| problem.loss(1.0, k("PC", 1.5) * noise),
-            least_noise: k("LN", 0.7) * grown.noise,
+            loss: &|noise| problem.loss(1.0, 1.5 * noise),
+            least_noise: 0.7 * grown.noise,
             ridge: problem.settings.ridge,
         };
         let member = Member::new(width, &[units], grown.member.activation)?
             .seeded(problem.random(300 + fold as u64).random());
-        let precisions =
-            grown.precisions.iter().map(|precision| precision.min(k("PM", 1.0))).collect();
-        Ok(newton.descend(Trained { precisions, ..Trained::start(member) }, 0.0, steps)?.member)
+        // An input that the pilot shut off gets another chance.
+        let precisions = grown.precisions.iter().map(|precision| precision.min(1.0)).collect();
+        Ok(newton.descend(Trained { precisions, ..Trained::start(member) }, 0.0, STEPS)?.member)
     };
     let members: Vec<Member> =
         (0..FOLDS).into_par_iter().map(member).collect::<Result<_, Error>>()?;

@@ -120,7 +120,9 @@ impl<'a> Problem<'a> {
             Effort::Normal => 1.0,
             Effort::Thorough => 4.0,
         };
-        effort * (self.rows.len() as f64 / 1000.0).sqrt().clamp(0.3, 12.0)
+        let root = (self.rows.len() as f64 / 1000.0).sqrt();
+        // A small table needs nearly as many steps as a middling one.
+        effort * root.max(root.sqrt()).min(12.0)
     }
 
     /// The random stream of one purpose.

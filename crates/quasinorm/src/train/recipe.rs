@@ -17,12 +17,16 @@ use super::verdict::{Step, conclude};
 use crate::ensemble::{Family, Member};
 use crate::features::{Features, knots};
 use crate::model::Target;
-use crate::{Activation, Diagnosis, Effort, Error, Regressor, Solver, k};
+use crate::{Activation, Diagnosis, Effort, Error, Regressor, Solver};
 
-/// With fewer rows, cross-validation is too noisy to beat the pilot.
-const ROWS_FOR_FOLDS: usize = 100;
 /// A pilot whose noise is below this share of the labels' scale is out of a first-order method's reach.
 const NEARLY_EXACT: f64 = 0.01;
+/// Leave-one-out residuals are a linear estimate, which flatters a flexible network. So a pilot that
+/// is not nearly exact joins the blend only with this many rows for each parameter, and this lead.
+const PILOT_ROWS: usize = 6;
+const PILOT_LEAD: f64 = 1.6;
+/// The shares of the budget that Adam's three rounds spend.
+const ROUNDS: [f64; 3] = [0.25, 0.4, 0.35];
 
 /// The candidates so far, and what they say of the rows.
 struct Recipe<'a> {
@@ -43,21 +47,13 @@ pub(super) fn fit(problem: &Problem<'_>) -> Result<(Target, Diagnosis), Error> {
             Recipe::new(problem, vec![pilot::constant(problem)?])?
         }
         (Solver::Proximal | Solver::FrankWolfe, _) => {
-            let family = folds::family(
-                problem,
-                Features::Softened,
-                hidden.as_deref().unwrap_or(&[20]),
-                activation.unwrap_or(Activation::Tanh),
-                *solver,
-            )?;
-            Recipe::new(
-                problem,
-                vec![folds::cross_train(
-                    problem,
-                    family,
-                    Spell::new(problem, &problem.weights, 1.0, 0.4),
-                )?],
-            )?
+            let (hidden, activation) =
+                (hidden.as_deref().unwrap_or(&[20]), activation.unwrap_or(Activation::Tanh));
+            let family = folds::family(problem, Features::Softened, hidden, activation, *solver)?;
+            // Frank-Wolfe moves one parameter a step, and needs many more of them.
+            let share = if *solver == Solver::FrankWolfe { 2.0 } else { 0.5 };
+            let spell = Spell::new(problem, &problem.weights, 1.0, share);
+            Recipe::new(problem, vec![folds::cross_train(problem, family, spell)?])?
         }
         (_, Some(hidden)) => given_network(problem, hidden)?,
         (_, None) => chosen_networks(problem)?,
@@ -109,9 +105,7 @@ fn chosen_networks<'a>(problem: &'a Problem<'a>) -> Result<Recipe<'a>, Error> {
     let Regressor { solver, activation, effort, .. } = *problem.settings;
     let (candidates, grown) = pilot::first_look(problem)?;
     let mut recipe = Recipe::new(problem, candidates)?;
-    let is_settled =
-        recipe.mixture.spread.typical < NEARLY_EXACT || problem.rows.len() < ROWS_FOR_FOLDS;
-    if solver != Solver::Adam && is_settled {
+    if solver != Solver::Adam && recipe.mixture.spread.typical < NEARLY_EXACT {
         if let Some(grown) = grown.filter(|_| recipe.blend.shares[0] < 1.0) {
             recipe.candidates[1] = pilot::second_look(problem, grown)?;
             recipe.review()?;
@@ -119,7 +113,6 @@ fn chosen_networks<'a>(problem: &'a Problem<'a>) -> Result<Recipe<'a>, Error> {
         return Ok(recipe);
     }
 
-    // The pilot's leave-one-out residuals are a linear estimate, which flatters a flexible network.
     let pilot = grown.as_ref().and_then(|_| recipe.candidates.pop());
     if solver == Solver::Adam || activation.is_some() && solver == Solver::Auto {
         recipe.candidates.clear();
@@ -137,10 +130,11 @@ fn chosen_networks<'a>(problem: &'a Problem<'a>) -> Result<Recipe<'a>, Error> {
     })?;
 
     let error = |predictions: &[f64]| recipe.mixture.error(problem, predictions);
-    if let Some(pilot) = pilot.filter(|pilot| {
-        solver != Solver::Adam
-            && k("DEC", 1.6) * error(&pilot.held_out) < error(&recipe.blend.held_out)
-    }) {
+    let has_won = |pilot: &Candidate| {
+        PILOT_ROWS * pilot.family.members[0].parameters.len() <= problem.rows.len()
+            && PILOT_LEAD * error(&pilot.held_out) < error(&recipe.blend.held_out)
+    };
+    if let Some(pilot) = pilot.filter(|pilot| solver != Solver::Adam && has_won(pilot)) {
         recipe.candidates.push(pilot);
         recipe.review()?;
     }
@@ -154,14 +148,14 @@ fn adam_families(problem: &Problem<'_>) -> Result<Vec<Family>, Error> {
     let family = |features, width| {
         folds::family(problem, features, &[width, width], activation, Solver::Adam)
     };
-    let intervals = ((k("BINR", 0.4) * (rows.len() as f64).sqrt()) as usize)
-        .min(k("BINM", 200.0) as usize / inputs.width());
+    // More rows can pay for finer ramps, up to 240 features in all.
+    let intervals = ((0.7 * (rows.len() as f64).sqrt()) as usize).min(240 / inputs.width());
     Ok(if intervals < 2 {
         vec![family(Features::Softened, 64)?]
     } else {
         vec![
-            family(Features::Ranks(knots(inputs, rows, 16)), k("H", 64.0) as usize)?,
-            family(Features::Ramps(knots(inputs, rows, intervals)), k("HR", 48.0) as usize)?,
+            family(Features::Ranks(knots(inputs, rows, 16)), 64)?,
+            family(Features::Ramps(knots(inputs, rows, intervals)), 48)?,
         ]
     })
 }
@@ -198,7 +192,7 @@ impl<'a> Recipe<'a> {
     /// Adam's three rounds. The first two are both kept as candidates, since noisy data overfits in
     /// the second; the third shares its budget as the blend does.
     fn cross_validate(&mut self, mut families: Vec<Family>) -> Result<(), Error> {
-        for (round, share) in [(0, k("S1", 0.25)), (1, k("S2", 0.4))] {
+        for (round, share) in [(0, ROUNDS[0]), (1, ROUNDS[1])] {
             let share = share / families.len() as f64;
             for family in &mut families {
                 let candidate =
@@ -211,7 +205,7 @@ impl<'a> Recipe<'a> {
         let mut candidates = std::mem::take(&mut self.candidates);
         for (Candidate { family, .. }, &share) in candidates.iter_mut().zip(&self.blend.shares) {
             if family.solver == Solver::Adam && share > 0.0 {
-                folds::train(self.problem, family, self.spell(2, k("S3", 0.35) * share), false)?;
+                folds::train(self.problem, family, self.spell(2, ROUNDS[2] * share), false)?;
             }
         }
         self.candidates = candidates;

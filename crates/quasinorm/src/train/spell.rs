@@ -6,8 +6,13 @@ use fnn_model::{Matrix, Risk, Sampling, Squared};
 use gd_solver::{Adam, Iteration, Schedule, Stop};
 
 use super::problem::{Problem, Sample};
+use crate::Error;
 use crate::ensemble::Member;
-use crate::{Error, k};
+
+/// A whole budget's steps for each network, counted as 64 rows through 5,000 parameters.
+const STEPS: f64 = 7500.0;
+/// The share of a spell over which Adam's rate rises. It then falls to 0.
+const WARM_UP: f64 = 0.05;
 
 /// One spell of training.
 #[derive(Clone, Copy)]
@@ -25,12 +30,7 @@ pub(super) struct Spell<'a> {
 impl<'a> Spell<'a> {
     /// A first spell, which spends this share of the budget.
     pub(super) fn new(problem: &Problem<'_>, weights: &'a [f64], noise: f64, share: f64) -> Self {
-        Self {
-            weights,
-            noise,
-            steps: (k("TOTAL", 7500.0) * problem.budget() * share) as usize,
-            round: 0,
-        }
+        Self { weights, noise, steps: (STEPS * problem.budget() * share) as usize, round: 0 }
     }
 }
 
@@ -67,25 +67,25 @@ impl Run<'_> {
 
     pub(super) fn adam(&self, seed: u64) -> Result<Vec<f64>, Error> {
         let Spell { steps, noise, round, .. } = self.spell;
-        let rate = if round < 2 { k("LR", 0.015) } else { k("LR3", 0.006) };
+        let rate = if round < 2 { 0.006 } else { 0.003 };
         let rows = self.weights.iter().filter(|&&weight| weight > 0.0).count();
-        let batch = if rows > 3000 { k("B2", 128.0) } else { k("B", 32.0) } as usize;
-        // The budget counts steps of 64 rows through 5,000 parameters.
-        let size = (self.member.parameters.len() as f64 / 5000.0).clamp(1.0, 4.0)
+        let batch = if rows > 3000 { 128 } else { 32 };
+
+        let size = (self.member.parameters.len() as f64 / 5000.0).clamp(1.0, 2.5)
             * ((batch + 16) as f64 / 80.0);
         let steps = (steps as f64 / size) as usize + 1;
         let mut risk = self
-            .risk(&self.sample.labels, self.problem.loss(k("P1", 1.0), k("AS", 0.5) * noise)?)?
+            .risk(&self.sample.labels, self.problem.loss(1.0, 1.2 * noise)?)?
             .minibatch(batch.min(rows), Sampling::Epochs, seed)?;
-        let warm = k("WARM", 0.05);
+
         let schedule = Schedule::from_fn(move |t| {
             let done = (t + 1) as f64 / steps as f64;
-            rate * (done / warm).min((1.0 - done) / (1.0 - warm)).max(0.0)
+            rate * (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP)).max(0.0)
         });
         let decay = if self.problem.settings.ridge.is_some() { 0.0 } else { self.decay };
         let adam = Adam::new()
             .step_size(schedule)
-            .square_momentum(k("B2M", 0.99))?
+            .square_momentum(0.99)?
             .weight_decay(decay)?
             .stop(Stop::default().max_iterations(steps));
         finished(adam.minimize_observed(&mut risk, self.member.parameters.clone(), self.observer()))

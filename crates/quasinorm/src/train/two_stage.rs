@@ -5,7 +5,11 @@ use fw_solver::{FrankWolfe, L1Ball, Projection, Stop};
 use prox_solver::ProximalPoint;
 
 use super::spell::{Run, finished};
-use crate::{Error, Solver, k};
+use crate::{Error, Solver};
+
+/// The first layer's parameters are counted in units this large. Those of a sharp unit are large and
+/// flat, so Frank-Wolfe, which moves only the steepest parameter, would hardly ever choose them.
+const STRETCH: f64 = 10.0;
 
 impl Run<'_> {
     pub(super) fn two_stages(&self, solver: Solver) -> Result<Vec<f64>, Error> {
@@ -13,54 +17,45 @@ impl Run<'_> {
         // One wild label would ruin the least-squares stage.
         let clipped: Vec<f64> =
             self.sample.labels.iter().map(|label| label.clamp(-2.0, 2.0)).collect();
-        let scale =
-            settings.loss_scale.map_or(k("FSC", 0.05), |scale| (scale / units.scale).min(1e30));
+        let scale = settings.loss_scale.map_or(0.05, |scale| (scale / units.scale).min(1e30));
         let robust = Quasinorm::new(settings.p.unwrap_or(0.75))?.smoothing(scale * scale)?;
         let steps = self.spell.steps;
-        let stages = [
-            (&clipped, Quasinorm::new(2.0)?, (steps as f64 * k("FS1", 0.02)) as usize),
-            (&self.sample.labels, robust, steps),
-        ];
+        let stages =
+            [(&clipped, Quasinorm::new(2.0)?, steps / 50), (&self.sample.labels, robust, steps)];
 
         let mut point = self.member.parameters.clone();
-        let ball = L1Ball::new(settings.radius.unwrap_or(k("FR", 2.0) * point.len() as f64))?;
+        let ball = L1Ball::new(settings.radius.unwrap_or(0.5 * point.len() as f64))?;
         let first_layer = self.member.network.layout().next().map_or(0, |(_, biases)| biases.end);
-        let stretch = if solver == Solver::FrankWolfe { k("ST", 8.0) } else { k("STP", 1.0) };
-        point[..first_layer].iter_mut().for_each(|u| *u *= k("FI", 1.0) / stretch);
-        point[first_layer..].iter_mut().for_each(|u| *u *= k("FO", 1.0));
+        point[..first_layer].iter_mut().for_each(|u| *u /= STRETCH);
         for (labels, loss, steps) in stages {
             let (risk, stop) = (self.risk(labels, loss)?, Stop::default().max_gradients(steps));
-            let mut risk = Stretched { risk, first_layer, stretch, parameters: point.clone() };
+            let mut risk = Stretched { risk, first_layer, parameters: point.clone() };
             point = finished(if solver == Solver::FrankWolfe {
                 ball.project(&mut point);
-                let solver = FrankWolfe::new(ball).stop(stop);
-                let solver = if k("FP", 1.0) > 0.0 { solver.pairwise() } else { solver };
+                let solver = FrankWolfe::new(ball).pairwise().stop(stop);
                 solver.minimize_observed(&mut risk, point, self.observer())
             } else {
                 let solver = ProximalPoint::new().max_inner_iterations(30)?.stop(stop);
                 solver.minimize_observed(&mut risk, point, self.observer())
             })?;
         }
-        point[..first_layer].iter_mut().for_each(|u| *u *= stretch);
+        point[..first_layer].iter_mut().for_each(|u| *u *= STRETCH);
         Ok(point)
     }
 }
 
-/// The risk, with the first layer's parameters counted in larger units.
-///
-/// Frank-Wolfe moves only the steepest parameter. Those of a sharp unit are large and flat, so
-/// without this they would hardly ever be chosen.
+/// The risk, in the units of [`STRETCH`].
 struct Stretched<O> {
     risk: O,
     first_layer: usize,
-    stretch: f64,
+
     parameters: Vec<f64>,
 }
 
 impl<O> Stretched<O> {
     fn place(&mut self, point: &[f64]) {
         self.parameters.copy_from_slice(point);
-        self.parameters[..self.first_layer].iter_mut().for_each(|u| *u *= self.stretch);
+        self.parameters[..self.first_layer].iter_mut().for_each(|u| *u *= STRETCH);
     }
 }
 
@@ -77,6 +72,6 @@ impl<O: Objective> Objective for Stretched<O> {
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) {
         self.place(point);
         self.risk.gradient(&self.parameters, gradient);
-        gradient[..self.first_layer].iter_mut().for_each(|slope| *slope *= self.stretch);
+        gradient[..self.first_layer].iter_mut().for_each(|slope| *slope *= STRETCH);
     }
 }

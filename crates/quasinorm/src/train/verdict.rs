@@ -38,7 +38,7 @@ pub(super) fn conclude(
     let threshold = ranked
         .get(sound)
         .map_or(f64::INFINITY, |first_wrong| first_wrong.next_down())
-        .clamp(crate::k("T0", 3.0), crate::k("T1", 6.0));
+        .clamp(3.0, 6.0);
     let mut outliers: Vec<usize> =
         (0..scores.len()).filter(|&row| scores[row] > threshold).collect();
     outliers.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
@@ -65,16 +65,6 @@ pub(super) fn conclude(
         scores,
         outliers,
     };
-    if crate::k("V", 0.0) > 0.0 {
-        eprintln!(
-            "  {:?} {:.4?} thr {threshold:.2}",
-            blend
-                .iter()
-                .map(|(s, f)| format!("{s:.2} {}", Component::of(1.0, f)))
-                .collect::<Vec<_>>(),
-            diagnosis.stages.iter().map(|s| s.error).collect::<Vec<_>>()
-        );
-    }
     (
         Target {
             labels: units,
