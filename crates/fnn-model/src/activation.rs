@@ -31,47 +31,31 @@ impl Activation {
         }
     }
 
-    /// Multiplies each delta by the slope, which each of these functions can find from its output.
-    pub(crate) fn chain(self, outputs: &[f64], deltas: &mut [f64]) {
+    /// Replaces the outputs by the derivatives by their sums. Those by the outputs are
+    /// `factor · incoming`, for each factor in turn. Each function's slope follows from its output.
+    #[rustfmt::skip]
+    pub(crate) fn chain(self, outputs: &mut [f64], factors: &[f64], incoming: &[f64]) {
+        let by = (factors, incoming);
         match self {
-            Self::Identity => {}
-            Self::Tanh => multiply(
-                outputs,
-                deltas,
-                #[inline(always)]
-                |a| a.mul_add(-a, 1.0),
-            ),
-            Self::Softplus => multiply(
-                outputs,
-                deltas,
-                #[inline(always)]
-                |a| -lane::exp_m1(-a),
-            ),
-            Self::Logistic => multiply(
-                outputs,
-                deltas,
-                #[inline(always)]
-                |a| a.mul_add(-a, a),
-            ),
-            Self::Relu => multiply(
-                outputs,
-                deltas,
-                #[inline(always)]
-                |a| if a > 0.0 { 1.0 } else { 0.0 },
-            ),
+            Self::Identity => chain(outputs, by, #[inline(always)] |_| 1.0),
+            Self::Tanh => chain(outputs, by, #[inline(always)] |a| a.mul_add(-a, 1.0)),
+            Self::Softplus => chain(outputs, by, #[inline(always)] |a| -lane::exp_m1(-a)),
+            Self::Logistic => chain(outputs, by, #[inline(always)] |a| a.mul_add(-a, a)),
+            Self::Relu => chain(outputs, by, #[inline(always)] |a| if a > 0.0 { 1.0 } else { 0.0 }),
         }
     }
 }
 
-/// Multiplies each delta by `factor` of the matching output.
 #[inline(always)]
-pub(crate) fn multiply(outputs: &[f64], deltas: &mut [f64], factor: impl Fn(f64) -> f64) {
+fn chain(outputs: &mut [f64], (factors, incoming): (&[f64], &[f64]), slope: impl Fn(f64) -> f64) {
     lane_math::vectorize(
-        deltas,
+        outputs,
         #[inline(always)]
-        |deltas| {
-            for (delta, &output) in deltas.iter_mut().zip(outputs) {
-                *delta *= factor(output);
+        |outputs| {
+            for (outputs, &factor) in outputs.chunks_exact_mut(incoming.len()).zip(factors) {
+                for (output, derivative) in outputs.iter_mut().zip(incoming) {
+                    *output = factor * derivative * slope(*output);
+                }
             }
         },
     );

@@ -62,7 +62,7 @@ impl<'a> NetworkResiduals<'a> {
                 let seeds = self.deltas.of_outputs(network, &self.tape);
                 seeds.fill(0.0);
                 seeds[output * stride..][..count].fill(1.0);
-                self.deltas.propagate(network, point, &self.tape, |layer, inputs, deltas| {
+                self.deltas.propagate(network, point, &mut self.tape, |layer, inputs, deltas| {
                     let own =
                         &mut jacobian[layer.first_parameter * length..layer.biases().end * length];
                     write_columns(own, length, done..done + count, inputs, deltas, stride);

@@ -9,7 +9,10 @@ use lane_math::{Panel, add_row_dots, combine_rows};
 use crate::Activation;
 use crate::tape::BLOCK_ROWS;
 
-static ONES: [f64; BLOCK_ROWS] = [1.0; BLOCK_ROWS];
+/// The input that a bias multiplies.
+#[repr(align(64))]
+struct Ones([f64; BLOCK_ROWS]);
+static ONES: Ones = Ones([1.0; BLOCK_ROWS]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Layer {
@@ -135,7 +138,7 @@ impl Layer {
         }
         add_row_dots(
             &mut gradient[self.biases()],
-            panel(&ONES[..stride], stride),
+            panel(&ONES.0[..stride], stride),
             panel(deltas, stride),
         );
     }

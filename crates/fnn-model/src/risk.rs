@@ -137,7 +137,7 @@ impl<'a> Risk<'a> {
             gradient.fill(f64::NAN);
             return f64::NAN;
         }
-        if let Some(recorded_at) = self.recorded_at.as_mut().filter(|_| pass != Pass::Replay) {
+        if let Some(recorded_at) = &mut self.recorded_at {
             recorded_at.clear();
             recorded_at.extend(point.iter().filter(|_| pass == Pass::Record));
         }

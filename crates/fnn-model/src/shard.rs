@@ -3,7 +3,6 @@
 use quasinorm_loss::Loss;
 use solver_core::driver::vector::add_scaled;
 
-use crate::activation::multiply;
 use crate::matrix::Rows;
 use crate::tape::{Aligned, BLOCK_ROWS, Deltas, Tape};
 use crate::{Matrix, Network};
@@ -11,9 +10,10 @@ use crate::{Matrix, Network};
 /// The rows in each shard of a pass over `rows`. It follows from the shapes alone, so that the
 /// order of the sums does not depend on the number of threads.
 pub(crate) fn shard_rows(network: &Network, rows: usize) -> usize {
-    // A shard must be worth waking a thread for, and worth a gradient of its own.
-    let worthwhile =
-        (rows.saturating_mul(network.parameter_count()) / 100_000).min(rows / (4 * BLOCK_ROWS));
+    // A pass must be worth waking a thread for. Its shards are then short, since a thread that waits
+    // long for the last one falls asleep; but each must be worth a gradient of its own.
+    let work = rows.saturating_mul(network.parameter_count());
+    let worthwhile = if work < 200_000 { 1 } else { (work / 25_000).min(rows / (2 * BLOCK_ROWS)) };
     let shards = 1 << worthwhile.clamp(1, 32).ilog2();
     rows.div_ceil(shards).max(1).next_multiple_of(lane_math::PANEL_STEP)
 }
@@ -34,7 +34,7 @@ pub(crate) enum Pass {
     Gradient,
     /// A value, which keeps each block's tape.
     Record,
-    /// A gradient from the kept tapes, with no forward pass.
+    /// A gradient from the kept tapes, with no forward pass. It uses them up.
     Replay,
 }
 
@@ -98,7 +98,9 @@ impl Shard {
             if data.weights.is_some() || rows.count() < stride {
                 for lane in values.chunks_exact_mut(stride).chain(slopes.chunks_exact_mut(stride)) {
                     if data.weights.is_some() {
-                        multiply(&self.weights, lane, |weight| weight);
+                        lane.iter_mut()
+                            .zip(&*self.weights)
+                            .for_each(|(term, weight)| *term *= weight);
                     }
                     lane[rows.count()..].fill(0.0);
                 }

@@ -9,7 +9,7 @@ use crate::matrix::Rows;
 use crate::{Matrix, Network};
 
 /// Rows in a block: a small network's block stays in the first-level cache.
-pub(crate) const BLOCK_ROWS: usize = 128;
+pub(crate) const BLOCK_ROWS: usize = 224;
 
 /// Values that start on a cache line, so that no vector load straddles two.
 pub(crate) struct Aligned(Vec<f64>);
@@ -79,54 +79,56 @@ impl Tape {
         }
     }
 
-    fn lanes(&self, first: usize, count: usize) -> &[f64] {
-        &self.units[first * self.stride..(first + count) * self.stride]
-    }
-
     pub(crate) fn outputs(&self, network: &Network) -> &[f64] {
-        self.lanes(network.unit_count() - network.outputs(), network.outputs())
+        let units = network.unit_count();
+        &self.units[(units - network.outputs()) * self.stride..units * self.stride]
     }
 }
 
-/// The derivatives by the units of one layer, and room for those of the layer before.
-pub(crate) struct Deltas([Aligned; 2]);
+/// The derivatives by the outputs of one layer.
+pub(crate) struct Deltas(Aligned);
 
 impl Deltas {
     pub(crate) fn new(network: &Network) -> Self {
-        let widest = network.layers().iter().map(|layer| layer.outputs).max().unwrap_or(0);
-        Self([Aligned::lanes(widest), Aligned::lanes(widest)])
+        Self(Aligned::lanes(network.layers().iter().map(|layer| layer.outputs).max().unwrap_or(0)))
     }
 
     /// Where the derivatives by the network's outputs go, before `propagate`.
     pub(crate) fn of_outputs(&mut self, network: &Network, tape: &Tape) -> &mut [f64] {
-        &mut self.0[0][..network.outputs() * tape.stride]
+        &mut self.0[..network.outputs() * tape.stride]
     }
 
     /// Backpropagates, and calls `visit(layer, its inputs, the derivatives by its sums)` on the way.
+    ///
+    /// The derivatives overwrite the tape, which halves the memory that a block goes through.
     pub(crate) fn propagate(
         &mut self,
         network: &Network,
         parameters: &[f64],
-        tape: &Tape,
+        tape: &mut Tape,
         mut visit: impl FnMut(&Layer, &[f64], &[f64]),
     ) {
-        let [current, earlier] = &mut self.0;
-        let (mut current, mut earlier) = (&mut **current, &mut **earlier);
+        let (stride, mut units) =
+            (tape.stride, &mut tape.units[..network.unit_count() * tape.stride]);
+        let mut later: Option<(&Layer, &[f64])> = None;
         for layer in network.layers().iter().rev() {
-            let deltas = &mut current[..layer.outputs * tape.stride];
-            layer
-                .activation
-                .chain(tape.lanes(layer.first_unit + layer.inputs, layer.outputs), deltas);
-            visit(layer, tape.lanes(layer.first_unit, layer.inputs), deltas);
-            if layer.first_unit > 0 {
-                layer.backward(
-                    parameters,
-                    deltas,
-                    &mut earlier[..layer.inputs * tape.stride],
-                    tape.stride,
-                );
-                std::mem::swap(&mut current, &mut earlier);
+            let deltas;
+            (units, deltas) = units.split_at_mut((layer.first_unit + layer.inputs) * stride);
+            let incoming = &mut self.0[..deltas.len()];
+            match later {
+                // Through a single unit, the product with the weights needs no pass of its own.
+                Some((later, its_deltas)) if later.outputs == 1 => {
+                    layer.activation.chain(deltas, &parameters[later.weights()], its_deltas);
+                }
+                _ => {
+                    if let Some((later, its_deltas)) = later {
+                        later.backward(parameters, its_deltas, incoming, stride);
+                    }
+                    layer.activation.chain(deltas, &[1.0], incoming);
+                }
             }
+            visit(layer, &units[layer.first_unit * stride..], deltas);
+            later = Some((layer, deltas));
         }
     }
 }

@@ -125,7 +125,7 @@ pub fn medians(outcomes: &[Outcome]) -> String {
     };
     let header =
         ["experiment", "first residual", "second residual", "change, mean %", "change, sd %"];
-    format!("{}\n{}", markdown(&header, outcomes.iter().map(row)), tally(outcomes))
+    markdown(&header, outcomes.iter().map(row))
 }
 
 /// An array with one object for each experiment, and no times.

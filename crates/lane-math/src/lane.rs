@@ -33,21 +33,16 @@ fn limit(x: f64, bound: f64) -> f64 {
     if x < -bound { -bound } else { x }
 }
 
-/// The even and odd halves of the [6/6] Padé approximant `eʳ ≈ (even + odd) / (even − odd)`,
-/// which errs by less than `2⁻⁶²` for `|r| ≤ ½ ln 2`.
-#[inline(always)]
-fn pade(r: f64) -> (f64, f64) {
-    let square = r * r;
-    let even = square.mul_add(1.0 / 665_280.0, 1.0 / 792.0).mul_add(square, 5.0 / 44.0);
-    let odd = square.mul_add(1.0 / 15_840.0, 1.0 / 66.0).mul_add(square, 0.5);
-    (even.mul_add(square, 1.0), odd * r)
-}
-
-/// `eʳ − 1` for `|r| ≤ ½ ln 2`, as `r` plus a correction, which keeps the division's error small.
+/// `eʳ − 1` for `|r| ≤ ½ ln 2`, by the [6/6] Padé approximant `eʳ ≈ (even + odd) / (even − odd)`, which
+/// errs by less than `2⁻⁶²`. It is `r` plus a correction, which keeps the division's error small.
 #[inline(always)]
 fn reduced_exp_m1(r: f64) -> f64 {
     let square = r * r;
-    let (even, odd) = pade(r);
+    let even = square
+        .mul_add(1.0 / 665_280.0, 1.0 / 792.0)
+        .mul_add(square, 5.0 / 44.0)
+        .mul_add(square, 1.0);
+    let odd = square.mul_add(1.0 / 15_840.0, 1.0 / 66.0).mul_add(square, 0.5) * r;
     // `2·odd − r·even`, with its leading terms cancelled by hand, over `r³`.
     let excess = square.mul_add(-1.0 / 665_280.0, -1.0 / 880.0).mul_add(square, -1.0 / 12.0);
     r.mul_add(excess.mul_add(square, odd) / (even - odd), r)
@@ -127,11 +122,16 @@ pub fn ln_1p(x: f64) -> f64 {
 /// The hyperbolic tangent.
 #[inline(always)]
 pub fn tanh(x: f64) -> f64 {
-    // With 2|x| = k ln 2 + r, the addition formula needs just one division.
-    let twice = 2.0 * x.abs();
-    let twice = if twice > 40.0 { 40.0 } else { twice };
-    let rounded = twice.mul_add(LOG2_E, ROUNDER);
-    let (even, odd) = pade((rounded - ROUNDER).mul_add(-LN_2, twice));
+    // With |x| = ½k ln 2 + r and tanh r = odd/even, the addition formula needs just one division.
+    let size = if x.abs() > 20.0 { 20.0 } else { x.abs() };
+    let rounded = size.mul_add(2.0 * LOG2_E, ROUNDER);
+    let r = (rounded - ROUNDER).mul_add(-0.5 * LN_2, size);
+    // Interpolated at Chebyshev nodes in r². It errs by less than 2⁻⁵⁶ for |r| ≤ ¼ ln 2.
+    let (square, constant) = (r * r, 63.018_675_766_846_96);
+    let even = (square + 28.007_559_149_465_76).mul_add(square, constant);
+    let odd =
+        square.mul_add(0.066_637_052_305_831_49, 7.001_333_893_850_472).mul_add(square, constant)
+            * r;
     let power = power_of_two(rounded);
     let (less, more) = (power - 1.0, power + 1.0);
     (more.mul_add(odd, less * even) / less.mul_add(odd, more * even)).copysign(x)
@@ -150,28 +150,30 @@ pub fn softplus(x: f64) -> f64 {
     (if x < 0.0 { 0.0 } else { x }) + ln_1p(exp(-x.abs()))
 }
 
-/// `(2ᵉ m)ʸ`. The product `y·e` is kept exactly, so the error does not grow with `e`.
+/// `(k, r)` with `(2ᵉ m)ʸ = 2ᵏeʳ`, where `hold` may limit k. The product `y·e` is kept exactly, so
+/// the error does not grow with `e`.
 #[inline(always)]
-fn split_pow((e, ln_m): (f64, f64), y: f64) -> f64 {
-    let (head, fraction) = (y * e, y * ln_m);
-    let log2 = fraction.mul_add(LOG2_E, head);
-    let k = (limit(log2, 1100.0) + ROUNDER) - ROUNDER;
-    let r = y.mul_add(e, -k).mul_add(LN_2, fraction);
-    scale(1.0 + reduced_exp_m1(limit(r, 1.0)), k)
+fn reduce_pow((e, ln_m): (f64, f64), y: f64, hold: impl Fn(f64) -> f64) -> (f64, f64) {
+    let fraction = y * ln_m;
+    let k = (hold(fraction.mul_add(LOG2_E, y * e)) + ROUNDER) - ROUNDER;
+    (k, y.mul_add(e, -k).mul_add(LN_2, fraction))
 }
 
-/// `xʸ` for a positive normal `x` and a finite `|y| ≤ 1e300`: the bits of [`pow`], without the
-/// cost of its special cases. Other arguments give an arbitrary number.
+/// `xʸ` for a positive normal `x` and a result between `1e-307` and `1e307`: the bits of [`pow`],
+/// without the cost of its special cases. Other arguments give an arbitrary number.
 #[inline(always)]
 pub fn pow_normal(x: f64, y: f64) -> f64 {
-    split_pow(split_ln_normal(x), y)
+    let (k, r) = reduce_pow(split_ln_normal(x), y, |log2| log2);
+    let power = power_of_two(k + ROUNDER);
+    power.mul_add(reduced_exp_m1(r), power)
 }
 
 /// `xʸ`, with the special cases of C's `pow`.
 #[inline(always)]
 pub fn pow(x: f64, y: f64) -> f64 {
     let (base, y) = (x.abs(), limit(y, 1e300));
-    let finite = split_pow(split_ln(base), y);
+    let (k, r) = reduce_pow(split_ln(base), y, |log2| limit(log2, 1100.0));
+    let finite = scale(1.0 + reduced_exp_m1(limit(r, 1.0)), k);
     let extreme = if (base == 0.0) == (y < 0.0) { f64::INFINITY } else { 0.0 };
     let is_extreme = (base == 0.0) | (base == f64::INFINITY);
     let magnitude = if is_extreme { extreme } else { finite };

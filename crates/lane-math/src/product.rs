@@ -47,40 +47,44 @@ pub fn combine_rows(
         output,
         #[inline(always)]
         |output| {
-            let rows = output.as_chunks_mut().0.chunks_exact_mut(panel.strips_per_row);
+            let rows = output.chunks_exact_mut(panel.strips_per_row * PANEL_STEP);
             for (j, row) in rows.enumerate() {
-                let (pairs, rest) = row.as_chunks_mut::<2>();
-                for (index, pair) in pairs.iter_mut().enumerate() {
-                    combine_strips(pair, panel, 2 * index, j, offset(j), &coefficient);
+                // The first sweep takes the terms that do not make up a four.
+                let (offset, factor) = (offset(j), |i| coefficient(j, i));
+                match panel.rows % 4 {
+                    0 => sweep::<0>(row, |_| offset, panel, 0, factor),
+                    1 => sweep::<1>(row, |_| offset, panel, 0, factor),
+                    2 => sweep::<2>(row, |_| offset, panel, 0, factor),
+                    _ => sweep::<3>(row, |_| offset, panel, 0, factor),
                 }
-                if let Some(last) = rest.first_chunk_mut::<1>() {
-                    combine_strips(last, panel, 2 * pairs.len(), j, offset(j), &coefficient);
+                for first in (panel.rows % 4..panel.rows).step_by(4) {
+                    sweep::<4>(row, |sum| sum, panel, first, factor);
                 }
             }
         },
     );
 }
 
+/// Replaces each entry of `row` by `start(entry)` plus the terms of N rows of the panel.
 #[inline(always)]
-fn combine_strips<const N: usize>(
-    output: &mut [Strip; N],
+fn sweep<const N: usize>(
+    row: &mut [f64],
+    start: impl Fn(f64) -> f64,
     panel: Panel<'_>,
     first: usize,
-    j: usize,
-    offset: f64,
-    coefficient: &impl Fn(usize, usize) -> f64,
+    factor: impl Fn(usize) -> f64,
 ) {
-    let mut sums = [[offset; PANEL_STEP]; N];
-    for i in 0..panel.rows {
-        let factor = coefficient(j, i);
-        let strips = &panel.strips[i * panel.strips_per_row + first..][..N];
-        for n in 0..N {
-            for lane in 0..PANEL_STEP {
-                sums[n][lane] = factor.mul_add(strips[n][lane], sums[n][lane]);
-            }
-        }
+    let mut terms: [(f64, &[f64]); N] = [(0.0, &[]); N];
+    for (n, term) in terms.iter_mut().enumerate() {
+        *term = (factor(first + n), &panel.row(first + n).as_flattened()[..row.len()]);
     }
-    *output = sums;
+    for index in 0..row.len() {
+        let mut sum = start(row[index]);
+        for (factor, values) in terms {
+            sum = factor.mul_add(values[index], sum);
+        }
+        row[index] = sum;
+    }
 }
 
 /// Adds the inner product of row `j` of `left` and row `i` of `right` to entry `(j, i)` of the
@@ -91,21 +95,48 @@ pub fn add_row_dots(output: &mut [f64], left: Panel<'_>, right: Panel<'_>) {
         #[inline(always)]
         |output| {
             for (j, row) in output.chunks_mut(right.rows.max(1)).take(left.rows).enumerate() {
-                for (i, entry) in row.iter_mut().take(right.rows).enumerate() {
-                    let mut sums = [0.0; PANEL_STEP];
-                    for (a, b) in left.row(j).iter().zip(right.row(i)) {
-                        for lane in 0..PANEL_STEP {
-                            sums[lane] = a[lane].mul_add(b[lane], sums[lane]);
-                        }
-                    }
-                    let mut lanes = [0.0; LANES];
-                    for lane in 0..LANES {
-                        lanes[lane] = sums[lane] + sums[lane + LANES];
-                    }
-                    // Seeing the fold, the compiler would shape the loop above after it.
-                    *entry += fold(std::hint::black_box(lanes));
-                }
+                let count = row.len().min(right.rows);
+                let (left, mut first) = (left.row(j), 0);
+                first += add_dots::<4>(&mut row[first..count], left, right, first);
+                first += add_dots::<2>(&mut row[first..count], left, right, first);
+                add_dots::<1>(&mut row[first..count], left, right, first);
             }
         },
     );
+}
+
+/// Adds the products of `left` with the rows of `right` from `first` on, N at a time so that they
+/// share their loads, and returns how many it did.
+#[inline(always)]
+fn add_dots<const N: usize>(
+    entries: &mut [f64],
+    left: &[Strip],
+    right: Panel<'_>,
+    first: usize,
+) -> usize {
+    let groups = entries.as_chunks_mut::<N>().0;
+    let left = &left[..left.len().min(right.strips_per_row)];
+    for (group, entries) in groups.iter_mut().enumerate() {
+        let mut rows = [left; N];
+        for (n, row) in rows.iter_mut().enumerate() {
+            *row = &right.row(first + N * group + n)[..left.len()];
+        }
+        let mut sums = [[0.0; PANEL_STEP]; N];
+        for (index, strip) in left.iter().enumerate() {
+            for n in 0..N {
+                for lane in 0..PANEL_STEP {
+                    sums[n][lane] = strip[lane].mul_add(rows[n][index][lane], sums[n][lane]);
+                }
+            }
+        }
+        for (entry, sums) in entries.iter_mut().zip(&sums) {
+            let mut lanes = [0.0; LANES];
+            for lane in 0..LANES {
+                lanes[lane] = sums[lane] + sums[lane + LANES];
+            }
+            // Seeing the fold, the compiler would shape the loop above after it.
+            *entry += fold(std::hint::black_box(lanes));
+        }
+    }
+    N * groups.len()
 }

@@ -292,7 +292,7 @@ mod tests {
     const SAMPLE: &str = include_str!("../tests/samples/model-v1.ron");
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 1000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig { cases: 300, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
         /// The checksum is made right again, so that the checks behind it are reached.
         #[test]

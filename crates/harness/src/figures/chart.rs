@@ -191,7 +191,17 @@ pub(super) fn surface(title: &str, reach: f64, height: impl Fn(f64, f64) -> f64)
             .caption(title, ("sans-serif", 18))
             .margin(10)
             .build_cartesian_3d(-reach..reach, 0.0..1.0, -reach..reach)?;
-        chart.configure_axes().max_light_lines(0).label_style(("sans-serif", 14)).draw()?;
+        chart.with_projection(|mut view| {
+            (view.pitch, view.yaw, view.scale) = (0.6, 0.9, 0.75);
+            view.into_matrix()
+        });
+        chart
+            .configure_axes()
+            .x_labels(5)
+            .z_labels(5)
+            .max_light_lines(0)
+            .label_style(("sans-serif", 14))
+            .draw()?;
         let corner = |i: i32, j: i32| {
             let [x, z] = [i, j].map(|k| reach * f64::from(2 * k - CELLS) / f64::from(CELLS));
             (x, height(x, z), z)
@@ -200,7 +210,7 @@ pub(super) fn surface(title: &str, reach: f64, height: impl Fn(f64, f64) -> f64)
             let colour = HSLColor(0.7 - 0.7 * corner(i, j).1, 0.7, 0.5);
             Polygon::new(
                 [corner(i, j), corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)],
-                colour.mix(0.85),
+                colour.filled(),
             )
         });
         chart.draw_series(cells)?;

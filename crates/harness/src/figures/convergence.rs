@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use fw_solver::{FrankWolfe, L1Ball, Stop};
-use plotters::chart::SeriesLabelPosition::LowerLeft;
+use plotters::chart::SeriesLabelPosition::{LowerLeft, LowerRight};
 
 use super::chart::{Chart, Mark, draw};
 use crate::bounds::{self, Bounded, OracleError, record};
@@ -47,7 +47,7 @@ fn pairwise() -> Result<Chart> {
     let plain = FrankWolfe::new(L1Ball::new(1.0)?).stop(Stop::default().max_iterations(600));
     let chart = Chart::new("Least squares on an ℓ1 ball, 1,000 variables", "iteration", "gap")
         .logarithmic(false, true)
-        .legend(LowerLeft);
+        .legend(LowerRight);
     [("plain", plain.clone()), ("pairwise", plain.pairwise())].into_iter().try_fold(
         chart,
         |chart, (name, solver)| {

@@ -91,38 +91,26 @@ pub(super) fn figures(
     // One scale for all, so that the effects can be compared.
     let heights = span(curves.iter().flatten().map(|point| point.1));
 
-    let figure =
-        |((_, column, _, range), curve): ((f64, &Column, usize, (f64, f64)), Vec<(f64, f64)>)| {
-            let (name, mut plot) =
-                (&column.name, Plot::new(("", range), ("mean prediction", heights)));
-            let mut caption = format!(
-                "{name}{}",
-                if matches!(column.encoding, Encoding::Date(_)) {
-                    ", in days since 1970"
-                } else {
-                    ""
-                }
-            );
-            if let Encoding::Categories(categories) = &column.encoding {
-                caption = format!(
-                    "{name}, from the left: {}",
-                    listed(categories.iter().map(|category| &category.0))
-                );
-                plot = Plot::new(
-                    ("category", (0.0, curve.len() as f64 + 1.0)),
-                    ("mean prediction", heights),
-                );
-                plot.dots = curve.into_iter().map(|point| (point, false)).collect();
+    let mut figures = Vec::new();
+    for ((_, Column { name, encoding, .. }, _, range), curve) in ranked.into_iter().zip(curves) {
+        let up = ("mean prediction", heights);
+        let (caption, plot) = if let Encoding::Categories(categories) = encoding {
+            let mut plot = Plot::new(("category", (0.0, curve.len() as f64 + 1.0)), up);
+            plot.dots = curve.into_iter().map(|point| (point, false)).collect();
+            let names = listed(categories.iter().map(|category| &category.0));
+            (format!("{name}, from the left: {names}"), plot)
+        } else {
+            let mut plot = if width == 1 {
+                let plot = Plot::new(("", range), ("label", rows.label_range()));
+                rows.scatter(plot, |row| (value(row, 0), rows.labels[row]))
             } else {
-                if width == 1 {
-                    plot = rows
-                        .scatter(Plot::new(("", range), ("label", rows.label_range())), |row| {
-                            (value(row, 0), rows.labels[row])
-                        });
-                }
-                plot.line = curve;
-            }
-            Ok(Figure { caption, svg: plot.svg()? })
+                Plot::new(("", range), up)
+            };
+            plot.line = curve;
+            let is_date = matches!(encoding, Encoding::Date(_));
+            (if is_date { format!("{name}, in days since 1970") } else { name.clone() }, plot)
         };
-    ranked.into_iter().zip(curves).map(figure).collect()
+        figures.push(Figure { caption, svg: plot.svg()? });
+    }
+    Ok(figures)
 }

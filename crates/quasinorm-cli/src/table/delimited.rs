@@ -164,10 +164,8 @@ impl<R: BufRead> Records for Delimited<R> {
             let ends = &self.ends[..count];
             let text = std::str::from_utf8(&self.fields[..ends.last().copied().unwrap_or(0)])
                 .map_err(|_| undecodable())?;
-            ensure!(
-                !text.contains('\0') && !(self.is_decoded && text.contains('\u{fffd}')),
-                undecodable()
-            );
+            let is_garbled = text.contains('\0') || (self.is_decoded && text.contains('\u{fffd}'));
+            ensure!(!is_garbled, undecodable());
 
             record.start(line);
             for (&start, &end) in [0].iter().chain(ends).zip(ends) {

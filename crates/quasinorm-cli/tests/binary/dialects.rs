@@ -1,17 +1,22 @@
 //! One table, saved in many ways.
 
+use std::sync::LazyLock;
+
 use super::{Desk, by_line, clean, mentions};
+
+#[track_caller]
+fn predictions(desk: &Desk, flags: &str) -> Vec<f64> {
+    desk.run(&format!("fit data.csv --effort quick --outliers bad.csv {flags}"));
+    desk.predictions(&format!("data.csv {flags}"))
+}
 
 /// The file gives the clean file's predictions, and has its wrong row on this line.
 #[track_caller]
 fn reads_as_clean(contents: impl AsRef<[u8]>, flags: &str, wrong_line: usize) {
-    let desks = [(Desk::new(clean()), ""), (Desk::new(contents), flags)];
-    let [expected, found] = desks.each_ref().map(|(desk, flags)| {
-        desk.run(&format!("fit data.csv --outliers bad.csv {flags}"));
-        desk.predictions(&format!("data.csv {flags}"))
-    });
-    assert_eq!(found, expected);
-    let list = desks[1].0.read("bad.csv");
+    static EXPECTED: LazyLock<Vec<f64>> = LazyLock::new(|| predictions(&Desk::new(clean()), ""));
+    let desk = Desk::new(contents);
+    assert_eq!(predictions(&desk, flags), *EXPECTED);
+    let list = desk.read("bad.csv");
     assert!(
         list.starts_with(&format!("line,label,prediction,score\n{wrong_line},48.0,")),
         "{list}"

@@ -7,8 +7,8 @@ use prox_solver::ProximalPoint;
 use super::spell::{Run, finished};
 use crate::{Error, Solver};
 
-/// The first layer's parameters are counted in units this large. Those of a sharp unit are large and
-/// flat, so Frank-Wolfe, which moves only the steepest parameter, would hardly ever choose them.
+/// Frank-Wolfe counts the first layer's parameters in units this large. It moves only the steepest
+/// parameter, and would hardly ever choose those of a sharp unit, which are large and flat.
 const STRETCH: f64 = 10.0;
 
 impl Run<'_> {
@@ -25,11 +25,12 @@ impl Run<'_> {
 
         let mut point = self.member.parameters.clone();
         let ball = L1Ball::new(settings.radius.unwrap_or(0.5 * point.len() as f64))?;
+        let stretch = if solver == Solver::FrankWolfe { STRETCH } else { 1.0 };
         let first_layer = self.member.network.layout().next().map_or(0, |(_, biases)| biases.end);
-        point[..first_layer].iter_mut().for_each(|u| *u /= STRETCH);
+        point[..first_layer].iter_mut().for_each(|u| *u /= stretch);
         for (labels, loss, steps) in stages {
             let (risk, stop) = (self.risk(labels, loss)?, Stop::default().max_gradients(steps));
-            let mut risk = Stretched { risk, first_layer, parameters: point.clone() };
+            let mut risk = Stretched { risk, first_layer, stretch, parameters: point.clone() };
             point = finished(if solver == Solver::FrankWolfe {
                 ball.project(&mut point);
                 let solver = FrankWolfe::new(ball).pairwise().stop(stop);
@@ -39,15 +40,16 @@ impl Run<'_> {
                 solver.minimize_observed(&mut risk, point, self.observer())
             })?;
         }
-        point[..first_layer].iter_mut().for_each(|u| *u *= STRETCH);
+        point[..first_layer].iter_mut().for_each(|u| *u *= stretch);
         Ok(point)
     }
 }
 
-/// The risk, in the units of [`STRETCH`].
+/// The risk, with the first layer's parameters in units of `stretch`.
 struct Stretched<O> {
     risk: O,
     first_layer: usize,
+    stretch: f64,
 
     parameters: Vec<f64>,
 }
@@ -55,7 +57,7 @@ struct Stretched<O> {
 impl<O> Stretched<O> {
     fn place(&mut self, point: &[f64]) {
         self.parameters.copy_from_slice(point);
-        self.parameters[..self.first_layer].iter_mut().for_each(|u| *u *= STRETCH);
+        self.parameters[..self.first_layer].iter_mut().for_each(|u| *u *= self.stretch);
     }
 }
 
@@ -72,6 +74,6 @@ impl<O: Objective> Objective for Stretched<O> {
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) {
         self.place(point);
         self.risk.gradient(&self.parameters, gradient);
-        gradient[..self.first_layer].iter_mut().for_each(|slope| *slope *= STRETCH);
+        gradient[..self.first_layer].iter_mut().for_each(|slope| *slope *= self.stretch);
     }
 }

@@ -26,9 +26,15 @@ pub fn combine(output: &mut [f64], a: &[f64], factor: f64, b: &[f64]) {
 
 /// `output += factor · b`.
 pub fn add_scaled(output: &mut [f64], factor: f64, b: &[f64]) {
-    for (output, b) in output.iter_mut().zip(b) {
-        *output += factor * b;
-    }
+    lane_math::vectorize(
+        output,
+        #[inline(always)]
+        move |output| {
+            for (output, b) in output.iter_mut().zip(b) {
+                *output += factor * b;
+            }
+        },
+    );
 }
 
 /// `output = factor · b`.
