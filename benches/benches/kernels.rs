@@ -34,7 +34,7 @@ fn loss_and_gradient(criterion: &mut Criterion) -> anyhow::Result<()> {
 }
 
 fn function(criterion: &mut Criterion, name: &str, ours: fn(&mut [f64]), scalar: fn(f64) -> f64) {
-    let arguments: Vec<f64> = data_gen::uniform(1024, 5.0, 1).iter().map(|x| x.abs()).collect();
+    let arguments: Vec<f64> = data_gen::uniform(5.0, 1).take(1024).map(|x| x.abs()).collect();
     let mut values = arguments.clone();
     let mut group = criterion.benchmark_group(name);
     group.bench_function(lane_math::instruction_set(), |bencher| {

@@ -22,7 +22,8 @@ class Problem:
 def teacher(seed: int) -> Problem:
     """The thesis's tanh problem."""
     random = np.random.default_rng(seed)
-    weights, biases, outputs, offset = (random.uniform(-5, 5, shape) for shape in [(2, 10), 10, 10, ()])
+    weights, rest = random.uniform(-5, 5, (2, 10)), random.uniform(-5, 5, 21)
+    biases, outputs, offset = np.split(rest, [10, 20])
     x, test_x = np.split(random.uniform(-10, 10, (1000, 2)), [800])
     y, test_y = (np.tanh(rows @ weights + biases) @ outputs + offset for rows in (x, test_x))
     y += random.normal(0, 0.01, len(y))

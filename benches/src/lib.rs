@@ -25,7 +25,10 @@ impl Workload {
     /// The workload of this shape.
     pub fn new(widths: &[usize], rows: usize) -> anyhow::Result<Self> {
         let network = Network::new(widths)?;
-        let (inputs, labels) = (uniform(rows * network.inputs(), 2.0, 1), uniform(rows, 2.0, 2));
+        let (inputs, labels) = (
+            uniform(2.0, 1).take(rows * network.inputs()).collect::<Vec<_>>(),
+            uniform(2.0, 2).take(rows).collect::<Vec<_>>(),
+        );
         Ok(Self { parameters: network.initial_parameters(3), network, inputs, labels })
     }
 

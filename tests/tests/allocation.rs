@@ -90,7 +90,7 @@ fn no_solver_allocates_on_a_network() {
                     .max_inner_iterations(5)
                     .unwrap(),
                 FrankWolfe::new(L1Ball::new(1e3).unwrap()),
-                FrankWolfe::new(LpBall::new(3.0).unwrap().radius(1e2).unwrap()),
+                FrankWolfe::new(LpBall::unit(3.0).unwrap().radius(1e2).unwrap()),
                 FrankWolfe::new(KSparsePolytope::new(5, 1e2).unwrap()),
                 GradientDescent::new(),
                 GradientDescent::penalized(Norm::L1),

@@ -53,7 +53,7 @@ impl<I: InnerSolver> InnerSolver for Spy<'_, I> {
 fn inner_distances(solver: ProximalPoint, inner: impl InnerSolver) -> Bounded {
     let (notes, mut run) = (RefCell::default(), Vec::new());
     let solver = solver.inner_solver(Spy(inner, &notes)).stop(iterations(15).unwrap());
-    for start in data_gen::uniform(60, 6.0, 1).chunks(2) {
+    for start in data_gen::uniform(6.0, 1).take(60).collect::<Vec<_>>().chunks(2) {
         solver.minimize(&mut hills(), start).unwrap();
     }
     let mut centre = Vec::new();
@@ -94,7 +94,7 @@ fn lemma_4_1_2_each_outer_step_shrinks_the_gradient() {
             .unwrap()
             .stop(iterations(6).unwrap());
         let (mut run, mut visits) = (Vec::new(), Vec::new());
-        for start in data_gen::uniform(60, 5.0, 2).chunks(3) {
+        for start in data_gen::uniform(5.0, 2).take(60).collect::<Vec<_>>().chunks(3) {
             visits.clear();
             solver.minimize_observed(&mut bowl(), start, record(&mut visits)).unwrap();
             run.extend(visits.windows(2).map(|w| (w[1].certificate, factor * w[0].certificate)));

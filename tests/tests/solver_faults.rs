@@ -2,7 +2,7 @@
 
 use fw_solver::{BoxSet, FrankWolfe, L1Ball, L2Ball, Simplex, StepRule};
 use gd_solver::{Adam, GradientDescent, Norm};
-use gn_solver::{GaussNewton, Squared, residuals};
+use gn_solver::{GaussNewton, Huber, Squared, residuals};
 use harness::bounds::{Bowl, record};
 use prox_solver::ProximalPoint;
 use solver_core::{Armijo, Error, Objective, Schedule, Solution, Stop, StopReason, objective};
@@ -153,4 +153,49 @@ fn a_run_that_rises_keeps_its_best_point() {
     let best = visits.iter().min_by(|a, b| a.value.total_cmp(&b.value)).unwrap();
     assert!(solution.best_value < solution.value);
     assert_eq!((&solution.best_point, solution.best_value), (&best.point, best.value));
+}
+
+#[test]
+fn an_enormous_first_gradient_does_not_pass_for_convergence() {
+    let mut wall = objective(1, |w| libm::exp(w[0]) - w[0], |w, g| g[0] = libm::expm1(w[0]));
+    for solution in runs(&mut wall, &[30.0], 100.0, Stop::default()).into_iter().map(Result::unwrap)
+    {
+        assert!(
+            solution.point[0].abs() < 1e-3 || solution.reason != StopReason::Converged,
+            "{solution:?}"
+        );
+    }
+}
+
+#[test]
+fn projected_descent_is_not_fooled_by_its_step_size() {
+    let solver = GradientDescent::projected(BoxSet::new([(0.0, 10.0)]).unwrap());
+    let mut raised =
+        objective(1, |w| 1e9 + parabola(3.0).value(w), |w, g| g[0] = 2.0 * (w[0] - 3.0));
+    let strict = solver.clone().stop(Stop::default().absolute_tolerance(1e-6).unwrap());
+    assert!((strict.minimize(&mut raised, [0.0]).unwrap().point[0] - 3.0).abs() < 1e-5);
+
+    for fading in [Schedule::geometric(0.1, 0.5), Schedule::cosine(0.001, 100)] {
+        let solver = solver.clone().step_rule(gd_solver::StepRule::scheduled(fading.unwrap()));
+        assert_eq!(solver.minimize(&mut raised, [1.0]).unwrap().reason, StopReason::Stalled);
+    }
+}
+
+#[test]
+fn gauss_newton_is_not_fooled_by_an_overflow_or_an_old_loss() {
+    let line = |slope: f64| {
+        residuals(1, 1, move |w, _, gradient| {
+            gradient[0] = slope;
+            slope * w[0] - 1.0
+        })
+    };
+    let solution = GaussNewton::new(Squared).minimize(&mut line(1e160), [0.0]).unwrap();
+    assert_ne!(solution.reason, StopReason::Converged);
+
+    let (mut source, solver) = (line(1.0), GaussNewton::new(Huber::new(100.0).unwrap()));
+    let mut session = solver.start(&mut source, [0.0]).unwrap();
+    session.step();
+    session.set_loss(Huber::new(1e-6).unwrap());
+    let weight = 1e-6 / (1.0 - session.point()[0]);
+    assert!(session.value() > 0.0 && (session.variances().unwrap()[0] * weight - 1.0).abs() < 1e-9);
 }

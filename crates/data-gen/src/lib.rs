@@ -18,10 +18,10 @@ pub fn derive_seed(seed: u64, path: &[u64]) -> u64 {
     path.iter().fold(seed, |seed, &part| stream(seed, part).random())
 }
 
-/// `count` numbers, uniform between `−bound` and `bound`.
-pub fn uniform(count: usize, bound: f64, seed: u64) -> Vec<f64> {
+/// Endless numbers, uniform between `−bound` and `bound`.
+pub fn uniform(bound: f64, seed: u64) -> impl Iterator<Item = f64> {
     let mut random = stream(seed, 0);
-    (0..count).map(|_| bound * (2.0 * random.random::<f64>() - 1.0)).collect()
+    std::iter::repeat_with(move || bound * (2.0 * random.random::<f64>() - 1.0))
 }
 
 fn stream(seed: u64, number: u64) -> ChaCha8Rng {

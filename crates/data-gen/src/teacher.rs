@@ -117,10 +117,13 @@ impl Teacher {
     pub fn generate(&self, seed: u64) -> Result<Problem, Error> {
         let [teacher_seed, train_seed, test_seed, noise_seed] =
             [0, 1, 2, 3].map(|purpose| derive_seed(seed, &[purpose]));
-        let parameters =
-            uniform(self.network.parameter_count(), self.parameter_bound, teacher_seed);
+        let parameters = uniform(self.parameter_bound, teacher_seed)
+            .take(self.network.parameter_count())
+            .collect::<Vec<_>>();
         let labelled = |rows, seed| -> Result<Dataset, Error> {
-            let inputs = uniform(rows * self.network.inputs(), self.input_bound, seed);
+            let inputs = uniform(self.input_bound, seed)
+                .take(rows * self.network.inputs())
+                .collect::<Vec<_>>();
             let mut data = Dataset { inputs, labels: Vec::new(), rows };
             data.labels = self.network.predict(&parameters, data.inputs())?;
             Ok(data)

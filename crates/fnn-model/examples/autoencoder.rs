@@ -3,7 +3,7 @@
 use fnn_model::{Matrix, Network, Quasinorm, Risk};
 use prox_solver::{ProximalPoint, Stop};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), fnn_model::Error> {
     let curve = (0..100).map(|i| f64::from(i) / 50.0 - 1.0).flat_map(|t| [t, t * t, t * t * t]);
     let values: Vec<f64> = curve.collect();
     let points = Matrix::row_major(&values, 100, 3)?;

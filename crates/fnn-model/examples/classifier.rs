@@ -3,7 +3,7 @@
 use fnn_model::{Activation, Matrix, Network, Quasinorm, Risk};
 use prox_solver::{ProximalPoint, Stop};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), fnn_model::Error> {
     let grid: Vec<f64> =
         (0..400).flat_map(|i| [i / 20, i % 20]).map(|k| f64::from(k) / 5.0 - 1.9).collect();
     let truth: Vec<f64> =

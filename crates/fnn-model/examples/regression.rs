@@ -3,7 +3,7 @@
 use fnn_model::{Matrix, Network, Quasinorm, Risk};
 use prox_solver::{ProximalPoint, Stop};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), fnn_model::Error> {
     let x: Vec<f64> = (0..200).map(|i| f64::from(i) / 40.0 - 2.5).collect();
     let truth: Vec<f64> = x.iter().map(|&x| libm::sin(x)).collect();
     let mut y = truth.clone();

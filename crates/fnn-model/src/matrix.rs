@@ -78,6 +78,13 @@ impl<'a> Matrix<'a> {
             )?;
         }
         if rows > 0 && columns > 0 {
+            let side = rows.max(columns);
+            require::that(
+                "a side of the matrix",
+                side as f64,
+                side <= values.len(),
+                "at most the length of its data",
+            )?;
             let last = (rows - 1)
                 .saturating_mul(row_stride)
                 .saturating_add((columns - 1).saturating_mul(column_stride));

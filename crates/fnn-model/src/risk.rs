@@ -23,7 +23,7 @@ use crate::{Matrix, Network, Sampling};
 /// let lasso = Quasinorm::new(1.0)?.smoothing(0.0)?;
 /// let mut risk = Risk::new(&line, x, y, Squared)?.weights(&[3.0, 1.0])?.penalty(0.5, lasso)?;
 /// assert_eq!(risk.value(&[2.0, 0.0]), 8.0 / 4.0 + 0.5 * 2.0);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), fnn_model::Error>(())
 /// ```
 pub struct Risk<'a> {
     data: Data<'a>,
@@ -71,9 +71,7 @@ impl<'a> Risk<'a> {
     /// 0. A row of weight 0 is never read.
     pub fn weights(mut self, weights: &'a [f64]) -> Result<Self, Error> {
         require::length("the list of weights", weights.len(), self.data.inputs.rows())?;
-        weights
-            .iter()
-            .try_for_each(|&weight| require::non_negative("a weight", weight).map(drop))?;
+        require::all_non_negative("a weight", weights)?;
         self.total_weight = require::positive("the sum of the weights", lane_math::sum(weights))?;
         self.data.weights = Some(Matrix::column(weights));
         self.active = weights

@@ -14,7 +14,8 @@ pub(crate) fn shard_rows(network: &Network, rows: usize) -> usize {
     // long for the last one falls asleep; but each must be worth a gradient of its own.
     let work = rows.saturating_mul(network.parameter_count());
     let worthwhile = if work < 200_000 { 1 } else { (work / 25_000).min(rows / (2 * BLOCK_ROWS)) };
-    let shards = 1 << worthwhile.clamp(1, 32).ilog2();
+    let affordable = (1 << 26) / network.parameter_count();
+    let shards = 1 << worthwhile.min(affordable).clamp(1, 32).ilog2();
     rows.div_ceil(shards).max(1).next_multiple_of(lane_math::PANEL_STEP)
 }
 

@@ -12,6 +12,8 @@ pub(crate) struct ActiveSet {
     ranges: Vec<(f64, f64)>,
 }
 
+const MOST_ENTRIES: usize = 1 << 23;
+
 #[derive(Default)]
 struct Atom {
     weight: f64,
@@ -32,6 +34,14 @@ impl ActiveSet {
             away: 0,
             toward: 0,
             ranges: start.iter().map(|&u| (u, u)).collect(),
+        }
+    }
+
+    /// Bounds the memory, by starting again from `point` once the atoms hold too much.
+    pub(crate) fn restart_if_large(&mut self, point: &[f64]) {
+        let entries: usize = self.atoms.iter().map(|atom| atom.entries.len()).sum();
+        if entries > MOST_ENTRIES.max(16 * point.len()) {
+            *self = Self::new(point);
         }
     }
 

@@ -47,7 +47,10 @@ impl<O: Objective, S: LinearOracle> Method<O> for Iterate<'_, S> {
 
     fn step(&mut self, cursor: &mut Cursor<O>, t: usize) -> Result<Step, Error> {
         let longest = match &mut self.active {
-            Some(active) => active.pair(cursor.gradient(), &self.vertex, &mut self.direction),
+            Some(active) => {
+                active.restart_if_large(cursor.point());
+                active.pair(cursor.gradient(), &self.vertex, &mut self.direction)
+            }
             None => 1.0,
         };
         let mut line = Line::new(&self.direction, dot(cursor.gradient(), &self.direction), longest);

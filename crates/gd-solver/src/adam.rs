@@ -108,7 +108,7 @@ fn flush(value: f64) -> f64 {
 /// two Newton steps. It is several times as fast as a root and a division.
 #[inline(always)]
 fn rough_inverse_root(x: f64) -> f64 {
-    let guess = f64::from_bits((0x5FE7 << 48) - (x.to_bits() >> 1));
+    let guess = f64::from_bits((0x5FE7_u64 << 48).wrapping_sub(x.to_bits() >> 1));
     let refine = |y: f64| y * (-0.5 * x * y).mul_add(y, 1.5);
     refine(refine(guess))
 }

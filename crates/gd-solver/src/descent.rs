@@ -44,7 +44,7 @@ impl StepRule {
         Ok(Self::scheduled(Schedule::constant(require::positive("the step size", step_size)?)?))
     }
 
-    /// The caller's ηₜ, above 0.
+    /// The caller's ηₜ, at least 0.
     pub fn scheduled(step_sizes: Schedule) -> Self {
         Self(Rule::Scheduled(step_sizes))
     }
@@ -69,7 +69,7 @@ pub(crate) enum Geometry {
 
 /// Gradient descent and its variants.
 ///
-/// The certificate is `‖∇f‖`; on a set it is the length of the projected step, over η.
+/// The certificate is `‖∇f‖`; on a set it is the length of a short projected step, over its η.
 ///
 /// ```
 /// use gd_solver::{GradientDescent, Norm, StepRule};

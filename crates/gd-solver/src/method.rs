@@ -12,13 +12,19 @@ pub(crate) struct Iterate<'a> {
     solver: &'a GradientDescent,
     /// The move per unit of step size.
     direction: Vec<f64>,
+    scratch: Vec<f64>,
     /// η, or 0 before the first search.
     step_size: f64,
 }
 
 impl<'a> Iterate<'a> {
     pub(crate) fn new(solver: &'a GradientDescent, dimension: usize) -> Self {
-        Self { solver, direction: vec![0.0; dimension], step_size: 0.0 }
+        Self {
+            solver,
+            direction: vec![0.0; dimension],
+            scratch: vec![0.0; dimension],
+            step_size: 0.0,
+        }
     }
 
     fn choose_step_size(&self, cursor: &Cursor<impl Objective>, t: usize) -> Result<f64, Error> {
@@ -31,7 +37,7 @@ impl<'a> Iterate<'a> {
                 (if distance > 0.0 { distance } else { 1.0 }) / norm(&self.direction)
             }
             Rule::Scheduled(sizes) => {
-                require::positive("the step size", sizes.at(t, cursor.initial_value()))?
+                require::non_negative("the step size", sizes.at(t, cursor.initial_value()))?
             }
             Rule::Relative(rate) => {
                 2.0 * rate * require::non_negative("the objective", cursor.value())?
@@ -73,10 +79,22 @@ impl<O: Objective> Method<O> for Iterate<'_> {
         let Geometry::Projected(set) = &self.solver.geometry else {
             return Ok(cursor.gradient_norm());
         };
-        combine(&mut self.direction, point, -self.step_size, gradient);
-        set.project(&mut self.direction);
-        self.direction.iter_mut().zip(point).for_each(|(d, u)| *d = (*d - u) / self.step_size);
-        Ok(norm(&self.direction))
+        let projected_move = |step_size: f64, output: &mut [f64]| {
+            combine(output, point, -step_size, gradient);
+            set.project(output);
+            output.iter_mut().zip(point).for_each(|(d, u)| *d = (*d - u) / step_size);
+            norm(output)
+        };
+        // A very long step is cut short by the set, and a very short one is lost in rounding. So the
+        // certificate has a step of its own: a hundredth of the size of the point, or of the move.
+        let reach =
+            (self.step_size * projected_move(self.step_size, &mut self.direction)).max(norm(point));
+        let own_step = (0.01 * reach / cursor.gradient_norm()).clamp(f64::MIN_POSITIVE, f64::MAX);
+        Ok(if cursor.gradient_norm() > 0.0 {
+            projected_move(own_step, &mut self.scratch)
+        } else {
+            0.0
+        })
     }
 
     fn step(&mut self, cursor: &mut Cursor<O>, _t: usize) -> Result<Step, Error> {

@@ -2,7 +2,7 @@
 
 use gn_solver::{GaussNewton, ScaledQuasinorm, Squared, residuals};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), gn_solver::Error> {
     let mut decay = residuals(2, 50, |u, i, gradient| {
         let time = 0.1 * i as f64;
         let reading = 5.0 * libm::exp(-0.7 * time) + if i % 5 == 3 { 4.0 } else { 0.0 };

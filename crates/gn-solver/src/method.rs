@@ -101,7 +101,11 @@ impl<'a, L: Loss> Method<NormalEquations<'a, L>> for DampedStep {
         _t: usize,
     ) -> Result<f64, Error> {
         for (j, (scaled, &slope)) in self.step.iter_mut().zip(cursor.gradient()).enumerate() {
-            *scaled = slope / cursor.objective().curvature(j).max(f64::MIN_POSITIVE).sqrt();
+            let curvature = cursor.objective().curvature(j);
+            if !curvature.is_finite() {
+                return Ok(f64::INFINITY);
+            }
+            *scaled = slope / curvature.max(f64::MIN_POSITIVE).sqrt();
         }
         Ok(norm(&self.step))
     }

@@ -16,6 +16,8 @@ pub(crate) struct NormalEquations<'a, L> {
     pub(crate) ridge: Vec<f64>,
     /// The lower triangle of `JᵀWJ`, as of the last gradient.
     pub(crate) matrix: Mat<f64>,
+    /// Whether that matrix belongs to the current loss.
+    pub(crate) has_matrix: bool,
     /// Scratch space, which the leverages also borrow without outdating the matrix.
     pub(crate) blocks: RefCell<Blocks<'a>>,
 }
@@ -106,7 +108,13 @@ impl<'a, L: Loss> NormalEquations<'a, L> {
         let jacobian = vec![0.0; BLOCK * ridge.len()];
         let blocks =
             RefCell::new(Blocks { source, row_weights, residuals, values, weights, jacobian });
-        Self { loss, matrix: Mat::zeros(ridge.len(), ridge.len()), ridge, blocks }
+        Self {
+            loss,
+            matrix: Mat::zeros(ridge.len(), ridge.len()),
+            has_matrix: false,
+            ridge,
+            blocks,
+        }
     }
 
     /// The diagonal entry of `JᵀWJ + Λ`.
@@ -136,6 +144,7 @@ impl<L: Loss> Objective for NormalEquations<'_, L> {
             *slope = ridge * u;
         }
         self.matrix.fill(0.0);
+        self.has_matrix = true;
         self.blocks.get_mut().for_each(&self.loss, point, |_, residuals, jacobian| {
             for (slope, column) in gradient.iter_mut().zip(jacobian.chunks_exact(residuals.len())) {
                 *slope += dot(column, residuals);

@@ -9,7 +9,6 @@ use solver_core::driver::{Cursor, Method, Step, require};
 
 use crate::method::DampedStep;
 use crate::normal::NormalEquations;
-use crate::settings::non_negative;
 
 /// A run that the caller steps through, changing the loss and the ridge on the way.
 ///
@@ -27,7 +26,7 @@ use crate::settings::non_negative;
 ///     session.step();
 /// }
 /// assert!((session.point()[0] - 1.0).abs() < 0.01);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), gn_solver::Error>(())
 /// ```
 pub struct Session<'a, L> {
     pub(crate) cursor: Cursor<NormalEquations<'a, L>>,
@@ -54,13 +53,14 @@ impl<L: Loss> Session<'_, L> {
 
     /// Changes the loss.
     pub fn set_loss(&mut self, loss: L) {
-        self.cursor.objective_mut().loss = loss;
+        let equations = self.cursor.objective_mut();
+        (equations.loss, equations.has_matrix) = (loss, false);
     }
 
     /// Changes the ridge: one entry for each variable, finite and at least 0.
     pub fn set_ridge(&mut self, ridge: &[f64]) -> Result<(), Error> {
         require::length("the ridge", ridge.len(), self.point().len())?;
-        non_negative("a ridge", ridge)?;
+        require::all_non_negative("a ridge", ridge)?;
         self.cursor.objective_mut().ridge.copy_from_slice(ridge);
         Ok(())
     }
@@ -69,9 +69,9 @@ impl<L: Loss> Session<'_, L> {
     ///
     /// Times the noise's variance, it is each variable's variance. `1 − λⱼ` times it is the share
     /// of variable j that the data determine, and those shares sum to the effective number of parameters.
-    /// The matrix is that of the last step, unless the problem has changed since.
+    /// The matrix is that of the last step, unless the loss has changed since.
     pub fn variances(&mut self) -> Option<Vec<f64>> {
-        if self.cursor.evaluations().gradients == 0 || self.cursor.value().is_nan() {
+        if !self.cursor.objective().has_matrix {
             self.cursor.update_gradient();
         }
         self.factorize()?;

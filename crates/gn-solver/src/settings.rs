@@ -31,10 +31,6 @@ pub struct GaussNewton<L> {
     stop: Stop,
 }
 
-pub(crate) fn non_negative(name: &'static str, values: &[f64]) -> Result<(), Error> {
-    values.iter().try_for_each(|&value| require::non_negative(name, value).map(drop))
-}
-
 impl<L: Loss + Clone> GaussNewton<L> {
     /// The method under `loss`. [`Squared`](crate::Squared) gives ordinary least squares.
     pub fn new(loss: L) -> Self {
@@ -50,14 +46,14 @@ impl<L: Loss + Clone> GaussNewton<L> {
     /// Sets wᵢ, one for each residual, finite and at least 0. By default all are 1.
     pub fn weights(self, weights: impl Into<Vec<f64>>) -> Result<Self, Error> {
         let weights = weights.into();
-        non_negative("a weight", &weights)?;
+        require::all_non_negative("a weight", &weights)?;
         Ok(Self { weights: Some(weights), ..self })
     }
 
     /// Sets λⱼ, one for each variable, finite and at least 0. By default all are 0.
     pub fn ridge(self, ridge: impl Into<Vec<f64>>) -> Result<Self, Error> {
         let ridge = ridge.into();
-        non_negative("a ridge", &ridge)?;
+        require::all_non_negative("a ridge", &ridge)?;
         Ok(Self { ridge: Some(ridge), ..self })
     }
 

@@ -209,8 +209,8 @@ pub fn holder_frank_wolfe() -> Result<Bounded> {
 /// `½‖Ax − b‖²` for a random A of 200 rows and 1,000 columns, and a noisy b from ten of them.
 pub fn sparse_least_squares() -> impl Objective {
     let (rows, columns) = (200, 1000);
-    let design = data_gen::uniform(rows * columns, 0.12, 1);
-    let mut labels = data_gen::uniform(rows, 0.002, 2);
+    let design = data_gen::uniform(0.12, 1).take(rows * columns).collect::<Vec<_>>();
+    let mut labels = data_gen::uniform(0.002, 2).take(rows).collect::<Vec<_>>();
     design.chunks(rows).step_by(100).for_each(|column| add_scaled(&mut labels, 0.12, column));
     let transposed = design.clone();
     let residuals = move |u: &[f64]| {

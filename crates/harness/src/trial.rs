@@ -210,11 +210,8 @@ impl Experiment {
     pub(crate) fn trial(&self, seed: u64, place: [usize; 2]) -> Result<Trial> {
         let (Self { file, plan, .. }, Problem { train, test, .. }) =
             (self, self.problem(seed, place)?);
-        let mut point = uniform(
-            plan.student.parameter_count(),
-            file.reading.start_bound,
-            self.seed(seed, place, 1),
-        );
+        let draws = uniform(file.reading.start_bound, self.seed(seed, place, 1));
+        let mut point: Vec<f64> = draws.take(plan.student.parameter_count()).collect();
         if let file::Solver::FrankWolfe { radius, start, .. } = file.solver {
             let length: f64 = point.iter().map(|u| u.abs()).sum();
             match start {

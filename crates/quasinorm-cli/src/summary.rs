@@ -1,5 +1,6 @@
 //! What a fit read, chose and found, as text and as JSON.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use quasinorm::{Component, Encoding, Fit, Note};
@@ -52,13 +53,26 @@ impl<'a> Summary<'a> {
             ),
             other => format!("{other:?}"),
         };
-        Self {
-            data,
-            training,
-            fit,
-            table,
-            notes: table.notes.iter().cloned().chain(fit.notes.iter().map(in_words)).collect(),
+        let mut notes: Vec<String> =
+            table.notes.iter().cloned().chain(fit.notes.iter().map(in_words)).collect();
+        let filled: HashSet<&usize> = training.filled.iter().collect();
+        for (name, diagnosis) in training.schema.targets.iter().zip(&fit.targets) {
+            if diagnosis.expected_error >= 0.95 * diagnosis.constant_error {
+                notes.push(format!(
+                    "on the rows that look sound, the model of {} is hardly better than a constant",
+                    quoted(name)
+                ));
+            }
+            let excused = diagnosis.outliers.iter().filter(|row| filled.contains(row)).count();
+            if excused > 0 {
+                notes.push(format!(
+                    "a missing input, and not the label, may be at fault in {} of {}",
+                    counted(excused, "flagged row"),
+                    quoted(name)
+                ));
+            }
         }
+        Self { data, training, fit, table, notes }
     }
 
     fn input_names(&self) -> Vec<&str> {
@@ -91,7 +105,7 @@ impl<'a> Summary<'a> {
                     lines.len()
                 ),
             ),
-            (*filled > 0, "Filled in", counted(*filled, "missing input cell")),
+            (!filled.is_empty(), "Filled in", counted(filled.len(), "missing input cell")),
         ];
         all.into_iter().filter(|line| line.0).map(|(_, heading, text)| (heading, text)).collect()
     }
@@ -160,7 +174,7 @@ impl<'a> Summary<'a> {
         let summary = json!({
             "rows": training.lines.len(),
             "unlabelled_rows": training.unlabelled,
-            "filled_cells": training.filled,
+            "filled_cells": training.filled.len(),
             "inputs": self.input_names(),
             "left_out": training.left_out,
             "targets": targets.collect::<Vec<_>>(),

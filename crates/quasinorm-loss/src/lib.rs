@@ -10,6 +10,9 @@ pub use classic::{Huber, Squared, Tukey};
 pub use quasinorm::Quasinorm;
 pub use scale::{median, robust_scale};
 pub use scaled::ScaledQuasinorm;
+pub use solver_core::Error;
+
+use solver_core::driver::require;
 
 /// An even function ρ of one residual, least at zero. NaN goes in and comes out as NaN.
 ///
@@ -39,31 +42,35 @@ pub trait Loss: Send + Sync {
     }
 }
 
-/// A value that breaks a rule.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A setting or an argument is out of range.
-    #[error("{name} is {value:?}, but must be {rule}")]
-    #[non_exhaustive]
-    OutOfRange {
-        /// What was given.
-        name: &'static str,
-        /// Its value.
-        value: f64,
-        /// The rule that it breaks.
-        rule: &'static str,
-    },
-    /// A statistic was asked of no values.
-    #[error("there are no values; give at least one")]
-    Empty,
+macro_rules! forward_loss {
+    ($($pointer:ty),*) => {$(
+        impl<L: Loss + ?Sized> Loss for $pointer {
+            fn value(&self, residual: f64) -> f64 {
+                (**self).value(residual)
+            }
+
+            fn slope(&self, residual: f64) -> f64 {
+                (**self).slope(residual)
+            }
+
+            fn weight(&self, residual: f64) -> f64 {
+                (**self).weight(residual)
+            }
+
+            fn values_and_slopes(&self, residuals: &[f64], values: &mut [f64], slopes: &mut [f64]) {
+                (**self).values_and_slopes(residuals, values, slopes);
+            }
+
+            fn values_and_weights(&self, residuals: &[f64], values: &mut [f64], weights: &mut [f64]) {
+                (**self).values_and_weights(residuals, values, weights);
+            }
+        }
+    )*};
 }
 
-fn require(name: &'static str, value: f64, holds: bool, rule: &'static str) -> Result<f64, Error> {
-    if holds { Ok(value) } else { Err(Error::OutOfRange { name, value, rule }) }
-}
+forward_loss!(&L, Box<L>);
 
 /// The range keeps `c²` and `1/c` normal numbers.
 fn checked_scale(scale: f64) -> Result<f64, Error> {
-    require("the scale", scale, (1e-150..=1e150).contains(&scale), "between 1e-150 and 1e150")
+    require::that("the scale", scale, (1e-150..=1e150).contains(&scale), "between 1e-150 and 1e150")
 }

@@ -23,14 +23,13 @@ pub struct Quasinorm {
 impl Quasinorm {
     /// The loss with the exponent `0 < p ≤ 2`.
     pub fn new(p: f64) -> Result<Self, Error> {
-        let p = require("p", p, p > 0.0 && p <= 2.0, "above 0 and at most 2")?;
+        let p = require::that("p", p, p > 0.0 && p <= 2.0, "above 0 and at most 2")?;
         Ok(Self { p, smoothing: 1e-4 })
     }
 
     /// Sets ε, which has the units of `r²`: finite and at least 0. The default is `1e-4`.
     pub fn smoothing(self, smoothing: f64) -> Result<Self, Error> {
-        let holds = (0.0..f64::INFINITY).contains(&smoothing);
-        let smoothing = require("the smoothing", smoothing, holds, "finite and at least 0")?;
+        let smoothing = require::non_negative("the smoothing", smoothing)?;
         Ok(Self { smoothing, ..self })
     }
 }

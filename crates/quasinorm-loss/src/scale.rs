@@ -8,9 +8,10 @@ const NORMAL_CONSISTENCY: f64 = 1.482_602_218_505_602;
 /// The median of finite values.
 pub fn median(values: &[f64]) -> Result<f64, Error> {
     for &value in values {
-        require("a value", value, value.is_finite(), "finite")?;
+        require::finite("a value", value)?;
     }
-    middle(&mut values.to_vec()).ok_or(Error::Empty)
+    require::that("the number of values", 0.0, !values.is_empty(), "at least 1")?;
+    Ok(middle(&mut values.to_vec()))
 }
 
 /// The median absolute deviation of finite values, scaled to estimate a normal standard deviation.
@@ -27,7 +28,7 @@ pub fn median(values: &[f64]) -> Result<f64, Error> {
 pub fn robust_scale(values: &[f64]) -> Result<f64, Error> {
     let centre = median(values)?;
     let mut deviations: Vec<f64> = values.iter().map(|value| (value - centre).abs()).collect();
-    let mut deviation = middle(&mut deviations).ok_or(Error::Empty)?;
+    let mut deviation = middle(&mut deviations);
     deviations.retain(|&deviation| deviation > 0.0);
     if deviation == 0.0 && !deviations.is_empty() {
         let (share, index) =
@@ -38,10 +39,10 @@ pub fn robust_scale(values: &[f64]) -> Result<f64, Error> {
     Ok((NORMAL_CONSISTENCY * deviation).min(f64::MAX))
 }
 
-fn middle(values: &mut [f64]) -> Option<f64> {
+fn middle(values: &mut [f64]) -> f64 {
     let count = values.len();
-    values.first()?;
+
     let (below, &mut upper, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
     let lower = below.iter().copied().reduce(f64::max).filter(|_| count.is_multiple_of(2));
-    Some(lower.map_or(upper, |lower| lower.midpoint(upper)))
+    lower.map_or(upper, |lower| lower.midpoint(upper))
 }

@@ -25,7 +25,7 @@ const LEAST_P: f64 = 1e-20;
 impl ScaledQuasinorm {
     /// The loss with the exponent `−100 ≤ p ≤ 2` and the scale 1.
     pub fn new(p: f64) -> Result<Self, Error> {
-        let p = require("p", p, (-100.0..=2.0).contains(&p), "between -100 and 2")?;
+        let p = require::that("p", p, (-100.0..=2.0).contains(&p), "between -100 and 2")?;
         Ok(Self { p: if p.abs() < LEAST_P { LEAST_P } else { p }, scale: 1.0 })
     }
 
@@ -58,7 +58,13 @@ impl PowerLoss for ScaledQuasinorm {
         let log = lane::ln_1p(z * z);
         let weight = lane::exp((0.5 * self.p - 1.0) * log);
         let growth = lane::exp_m1(0.5 * self.p * log) * self.p.recip();
-        Point { value: self.scale * self.scale * growth, slope: weight * residual, weight }
+        // Far below the scale, the growth underflows before the loss does.
+        let value = if z.abs() < 1e-20 {
+            0.5 * residual * residual
+        } else {
+            self.scale * self.scale * growth
+        };
+        Point { value, slope: weight * residual, weight }
     }
 
     /// Here `1 + z²` is `z²`, and each power is taken in logarithms.

@@ -152,6 +152,11 @@ fn the_scale_survives_ties_and_outliers() {
     assert!(close(robust_scale(&[4.0, 4.0, 4.0, 5.0, 1e300]).unwrap(), 0.4 * 1.4826, 1e-5));
     assert_eq!(robust_scale(&[4.0; 3]), Ok(0.0));
     assert_eq!(median(&[4.0, 1.0, 2.0, 9.0]), Ok(3.0));
-    assert_eq!(median(&[]), Err(Error::Empty));
+    assert!(matches!(median(&[]), Err(Error::OutOfRange { value: 0.0, .. })));
     assert!(robust_scale(&[1.0, f64::NAN]).is_err());
+}
+
+#[test]
+fn a_residual_far_below_the_scale_costs_half_its_square() {
+    assert_eq!(ScaledQuasinorm::cauchy(1e150).unwrap().value(0.5), 0.125);
 }

@@ -14,7 +14,8 @@ pub struct Fit {
     pub notes: Vec<Note>,
 }
 
-/// One target's training rows, judged by networks that did not see them. All is in the labels' units.
+/// One target's training rows, judged by networks that did not see them, or else by a leave-one-out
+/// estimate. All is in the labels' units.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnosis {

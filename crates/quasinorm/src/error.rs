@@ -1,4 +1,4 @@
-use crate::Solver;
+use crate::{ArgumentError, Solver};
 
 /// Why a fit, a prediction or a model file was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -6,10 +6,7 @@ use crate::Solver;
 pub enum Error {
     /// A setting is out of range, or a shape does not fit.
     #[error(transparent)]
-    Argument(#[from] fnn_model::Error),
-    /// A setting of the loss is out of range.
-    #[error(transparent)]
-    Loss(#[from] quasinorm_loss::Error),
+    Argument(#[from] ArgumentError),
     /// There is too little data.
     #[error("a fit needs at least {needed} usable rows, and there are {found}")]
     #[non_exhaustive]

@@ -15,7 +15,7 @@ mod train;
 
 pub use diagnosis::{Diagnosis, Fit, Note, Progress, Stage};
 pub use error::Error;
-pub use fnn_model::{Activation, Matrix};
+pub use fnn_model::{Activation, Error as ArgumentError, Matrix};
 pub use model::{Component, Model};
 pub use regressor::{Effort, Regressor, Scaling, Solver};
 pub use schema::{Column, Encoding, Schema};

@@ -11,7 +11,7 @@ use crate::{Error, Fit, Model, Progress, train};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effort {
-    /// About a fifth of the normal time.
+    /// About a fifth of the normal time. A small given network is quick at any effort.
     Quick,
     /// A few seconds for a thousand rows.
     #[default]
@@ -167,9 +167,7 @@ impl Regressor {
     /// weight 0 is not trained on.
     pub fn weights(self, weights: impl Into<Vec<f64>>) -> Result<Self, Error> {
         let weights = weights.into();
-        weights
-            .iter()
-            .try_for_each(|&weight| require::non_negative("a weight", weight).map(drop))?;
+        require::all_non_negative("a weight", &weights)?;
         Ok(Self { weights: Some(weights), ..self })
     }
 

@@ -1,5 +1,8 @@
 //! Bringing columns to a common scale, whatever their units and outliers.
 
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
+
 use fnn_model::Matrix;
 use quasinorm_loss::{median, robust_scale};
 
@@ -67,14 +70,15 @@ impl InputScaling {
         notes: &mut Vec<Note>,
     ) -> Result<Self, Error> {
         let column = |j| rows.iter().filter_map(move |&i| inputs.get(i, j));
-        let mut used: Vec<(usize, Affine)> = Vec::new();
+        let (mut used, mut seen) = (Vec::new(), HashMap::new());
         for j in 0..inputs.columns() {
             let values: Vec<f64> = column(j).collect();
+            let mut hasher = DefaultHasher::new();
+            values.iter().for_each(|x| hasher.write_u64(x.to_bits()));
+            let twin = *seen.entry(hasher.finish()).or_insert(j);
             if values.iter().all(|&x| x == values[0]) {
                 notes.push(Note::ConstantInput(j));
-            } else if let Some(&(twin, _)) =
-                used.iter().find(|(other, _)| column(*other).eq(values.iter().copied()))
-            {
+            } else if twin < j && column(twin).eq(values.iter().copied()) {
                 notes.push(Note::RepeatedInput(j, twin));
             } else {
                 used.push((

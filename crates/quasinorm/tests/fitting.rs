@@ -41,7 +41,7 @@ fn test_error(regressor: &Regressor, Problem { train, test, .. }: &Problem) -> f
 
 /// Friedman's first problem: the inputs, the truth, and labels with noise of deviation about 0.5.
 fn friedman(count: usize, seed: u64) -> (Vec<f64>, Vec<f64>, Vec<f64>) {
-    let x: Vec<f64> = uniform(5 * count, 0.5, seed).iter().map(|x| x + 0.5).collect();
+    let x: Vec<f64> = uniform(0.5, seed).take(5 * count).map(|x| x + 0.5).collect();
     let truth = |x: &[f64]| {
         10.0 * libm::sin(std::f64::consts::PI * x[0] * x[1])
             + 20.0 * (x[2] - 0.5) * (x[2] - 0.5)
@@ -55,7 +55,12 @@ fn friedman(count: usize, seed: u64) -> (Vec<f64>, Vec<f64>, Vec<f64>) {
 
 /// Nearly normal, with a deviation of 1.
 fn bell(count: usize, seed: u64) -> Vec<f64> {
-    uniform(12 * count, 0.5, seed).chunks(12).map(|terms| terms.iter().sum()).collect()
+    uniform(0.5, seed)
+        .take(12 * count)
+        .collect::<Vec<_>>()
+        .chunks(12)
+        .map(|terms| terms.iter().sum())
+        .collect()
 }
 
 #[test]
@@ -74,7 +79,7 @@ fn teacher_problems_are_solved_and_their_wrong_rows_found() {
 #[test]
 fn a_noisy_table_is_fitted_and_its_intervals_cover() {
     let ((x, _, mut y), (new_x, truth, new_y)) = (friedman(600, 1), friedman(1000, 3));
-    y.iter_mut().step_by(4).zip(uniform(150, 30.0, 5)).for_each(|(y, wild)| *y += 40.0 + wild);
+    y.iter_mut().step_by(4).zip(uniform(30.0, 5)).for_each(|(y, wild)| *y += 40.0 + wild);
     let fit = fit(&x, &y);
     assert!(mean_error(&predict(&fit, &new_x), &truth) < 0.25);
     assert!(
@@ -152,7 +157,7 @@ fn useless_columns_get_a_note() {
     assert_eq!(padded_fit.notes, [Note::ConstantInput(1), Note::RepeatedInput(2, 0)]);
     assert_eq!(predict(&padded_fit, &padded), predict(&fit(&x, &y), &x));
 
-    let wide = uniform(10 * 30, 1.0, 1);
+    let wide = uniform(1.0, 1).take(10 * 30).collect::<Vec<_>>();
     let wide_fit = fit(&wide, &y[..10]);
     assert_eq!(wide_fit.notes, [Note::MoreInputsThanRows]);
     assert!(worst_error(predict(&wide_fit, &wide), &y) < 12.0);
@@ -235,4 +240,17 @@ fn failures_say_what_happened() {
     assert!(matches!(gap, Err(Error::NotFinite { matrix: "labels", row: 0, .. })));
     let overflow = Regressor::new().scaling(Scaling::None).solver(Solver::Adam).ridge(f64::MAX);
     assert_eq!(overflow.unwrap().fit(x, y), Err(Error::Diverged));
+}
+
+#[test]
+fn a_model_without_hidden_layers_or_inputs_follows_its_settings() {
+    let (x, y) = line();
+    let regressor = Regressor::new().solver(Solver::Proximal).hidden(&[]).unwrap();
+    let model = regressor.fit(Matrix::column(&x), Matrix::column(&y)).unwrap();
+    assert!((model.predict(Matrix::column(&[1000.0])).unwrap()[0] - 2001.0).abs() < 5.0);
+
+    let regressor = Regressor::new().p(2.0).unwrap().weights([1.0, 1.0, 1.0, 3.0, 4.0]).unwrap();
+    let model =
+        regressor.fit(Matrix::column(&[1.0; 5]), Matrix::column(&[0.0, 0.0, 0.0, 10.0, 10.0]));
+    assert!((model.unwrap().predict(Matrix::column(&[1.0])).unwrap()[0] - 7.0).abs() < 0.01);
 }

@@ -51,7 +51,7 @@ impl Armijo {
     ) -> Option<f64> {
         let (linear, quadratic) = line.added;
         let (share, noise) = (self.sufficient_decrease, cursor.rounding());
-        if !(line.slope < 0.0) {
+        if !(line.slope < 0.0) || line.first_step < 0.0 {
             return None;
         }
         let mut step = line.first_step.min(f64::MAX);

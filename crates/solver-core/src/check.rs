@@ -25,10 +25,8 @@ pub fn check_gradient(
 ) -> Result<GradientCheck, Error> {
     require::length("the point", point.len(), objective.dimension())?;
     let mut analytic = vec![0.0; point.len()];
-    require::finite(
-        "the objective at the point",
-        objective.value_and_gradient(point, &mut analytic),
-    )?;
+    require::finite("the objective at the point", objective.value(point))?;
+    objective.gradient(point, &mut analytic);
 
     let mut numeric = analytic.clone();
     central_differences(objective, point, &mut numeric);

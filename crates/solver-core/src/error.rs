@@ -1,4 +1,4 @@
-/// Why a solver refused a setting, a start or an objective.
+/// Why a setting, an argument or an objective was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -25,7 +25,9 @@ pub enum Error {
         expected: usize,
     },
     /// The start is not feasible.
-    #[error("the start is outside the set; move it inside with `Projection::project`")]
+    #[error(
+        "the start is outside the set; shrink it, or move it inside with `Projection::project`"
+    )]
     StartOutsideSet,
 }
 
@@ -56,6 +58,11 @@ pub mod require {
     /// Requires a finite value of at least 0.
     pub fn non_negative(name: &'static str, value: f64) -> Result<f64, Error> {
         that(name, value, value >= 0.0 && value.is_finite(), "finite and at least 0")
+    }
+
+    /// Requires that each value is finite and at least 0.
+    pub fn all_non_negative(name: &'static str, values: &[f64]) -> Result<(), Error> {
+        values.iter().try_for_each(|&value| non_negative(name, value).map(drop))
     }
 
     /// Requires a value strictly between 0 and 1.

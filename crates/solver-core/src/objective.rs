@@ -12,7 +12,8 @@ pub trait Objective {
     /// Overwrites `gradient` with ∇f(u), or with its estimate on the current batch.
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]);
 
-    /// Both at once. Override it when they share work.
+    /// Both at once, for callers that want both. The solvers ask for a gradient only where a value
+    /// was acceptable, so to share work between those two calls, remember the last point.
     fn value_and_gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         self.gradient(point, gradient);
         self.value(point)

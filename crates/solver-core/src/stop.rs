@@ -33,6 +33,8 @@ pub struct Stop {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Tolerance {
+    /// Relative, at a point that has stopped moving.
+    Settled,
     Relative(f64),
     Absolute(f64),
 }
@@ -40,7 +42,7 @@ pub(crate) enum Tolerance {
 impl Default for Stop {
     fn default() -> Self {
         Self {
-            tolerance: Tolerance::Relative(1e-10),
+            tolerance: Tolerance::Settled,
             min_gradient: 0.0,
             min_step: 0.0,
             max_iterations: 100_000,
@@ -53,7 +55,9 @@ impl Default for Stop {
 
 impl Stop {
     /// Converges when the certificate is at most this share of its first value: at least 0.
-    /// The default is `1e-10`, which suits a problem of any scale.
+    ///
+    /// By default the share is `1e-10`, and the point must also have all but stopped moving, since
+    /// the first certificate of a far start can be enormous. That suits a problem of any scale.
     pub fn relative_tolerance(self, tolerance: f64) -> Result<Self, Error> {
         let tolerance = Tolerance::Relative(require::non_negative("the tolerance", tolerance)?);
         Ok(Self { tolerance, ..self })

@@ -61,7 +61,7 @@ proptest! {
     fn round_oracles_reach_the_dual_norm(gradient in vectors(), p in 1.1..9.0f64) {
         let q = p / (p - 1.0);
         let dual = libm::pow(gradient.iter().map(|g| libm::pow(g.abs(), q)).sum(), 1.0 / q);
-        let ball = LpBall::new(p).unwrap().radius(2.0).unwrap();
+        let ball = LpBall::unit(p).unwrap().radius(2.0).unwrap();
         prop_assert!((lowest(&ball, &gradient) + 2.0 * dual).abs() <= 1e-12 * dual);
         let error = lowest(&L2Ball::new(2.0).unwrap(), &gradient) + 2.0 * norm(&gradient);
         prop_assert!(error.abs() <= 1e-14 * norm(&gradient));
@@ -81,7 +81,7 @@ proptest! {
 #[test]
 fn a_zero_gradient_gives_a_feasible_point() {
     let round: [Box<dyn Set>; 2] =
-        [Box::new(L2Ball::new(2.0).unwrap()), Box::new(LpBall::new(3.0).unwrap())];
+        [Box::new(L2Ball::new(2.0).unwrap()), Box::new(LpBall::unit(3.0).unwrap())];
     for set in polytopes().into_iter().chain(round) {
         assert_eq!(lowest(&*set, &[0.0; 4]), 0.0);
     }
@@ -92,7 +92,7 @@ fn bad_sizes_are_refused() {
     let message = L1Ball::new(-1.0).unwrap_err().to_string();
     assert_eq!(message, "the radius is -1.0, but must be finite and above 0");
     assert!(
-        L2Ball::new(0.0).is_err() && Simplex::new(f64::NAN).is_err() && LpBall::new(1.0).is_err()
+        L2Ball::new(0.0).is_err() && Simplex::new(f64::NAN).is_err() && LpBall::unit(1.0).is_err()
     );
     assert!(BoxSet::new([(1.0, 0.0)]).is_err() && KSparsePolytope::new(0, 1.0).is_err());
 }

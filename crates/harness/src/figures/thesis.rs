@@ -39,7 +39,7 @@ fn losses() -> Result<[Chart; 2]> {
 }
 
 fn lines() -> Result<Chart> {
-    let x: Vec<f64> = uniform(100, 5.0, 1).iter().map(|x| x + 5.0).collect();
+    let x: Vec<f64> = uniform(5.0, 1).take(100).map(|x| x + 5.0).collect();
     let mut y: Vec<f64> = x.iter().map(|x| 3.0 * x).collect();
     Noise::misplaced_decimal().apply(&mut y, 1, 2);
     let mut chart = Chart::new("2.4: lines fitted to y = 3x", "x", "y").legend(UpperLeft).add(

@@ -73,12 +73,13 @@ fn dressed_number(cell: &str, decimal: Decimal) -> Option<f64> {
         .ok()
 }
 
-/// A date in ISO order, perhaps with a time. Other orders are ambiguous.
+/// A month or a date in ISO order, perhaps with a time. Other orders are ambiguous.
 pub(super) fn date(cell: &str) -> Option<f64> {
     if !matches!(cell.as_bytes().get(4), Some(b'-' | b'/')) {
         return None;
     }
-    let time: DateTime = cell.trim_end_matches('Z').replace('/', "-").parse().ok()?;
+    let day = if cell.len() == "2024-01".len() { "-01" } else { "" };
+    let time: DateTime = (cell.trim_end_matches('Z').replace('/', "-") + day).parse().ok()?;
     Some(time.duration_since(Date::constant(1970, 1, 1).into()).as_secs_f64() / 86_400.0)
 }
 

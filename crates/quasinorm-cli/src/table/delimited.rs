@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use csv_core::ReadRecordResult;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::cell::is_number;
+use super::cell::{Decimal, is_number};
 use super::record::{Record, Records};
 use super::{MAX_COLUMNS, MAX_FIELD_BYTES, MAX_RECORD_BYTES, Options};
 
@@ -61,7 +61,9 @@ pub(super) fn open(
         .build(input);
     let mut head = Vec::new();
     text.by_ref().take(2 * MAX_RECORD_BYTES as u64).read_to_end(&mut head)?;
-    let delimiter = options.delimiter.unwrap_or_else(|| likeliest_delimiter(&head));
+    // A decimal comma can share a file with separating commas only inside quotes.
+    let may_be_comma = options.decimal != Some(Decimal::Comma) || head.contains(&b'"');
+    let delimiter = options.delimiter.unwrap_or_else(|| likeliest_delimiter(&head, may_be_comma));
     Ok(Delimited {
         is_decoded: options.encoding.is_some(),
         ..records(Cursor::new(head).chain(text), delimiter)
@@ -82,7 +84,7 @@ fn records<R: Read>(input: R, delimiter: u8) -> Delimited<BufReader<Blanks<R>>> 
 }
 
 /// The delimiter under which the first rows have one width, and most of their cells are numbers.
-fn likeliest_delimiter(head: &[u8]) -> u8 {
+fn likeliest_delimiter(head: &[u8], may_be_comma: bool) -> u8 {
     // Bad bytes are reported later, by the reader.
     let head = String::from_utf8_lossy(head).into_owned();
     let merit = |delimiter: u8| {
@@ -101,15 +103,16 @@ fn likeliest_delimiter(head: &[u8]) -> u8 {
             / rows.iter().map(|row| row.2).sum::<usize>().max(1) as f64;
         let regularity = regular().count() as f64 / rows.len().max(1) as f64;
         // Spaces also stand inside text and dates.
-        (numbers + regularity) * if delimiter == b' ' { 0.7 } else { 1.0 }
+        numbers + regularity * if delimiter == b' ' { 0.7 } else { 1.0 }
     };
     // The last of equals wins: a comma that is a decimal mark also splits evenly.
     let merits = b" ,|\t;".map(|delimiter| (merit(delimiter), delimiter));
     merits
         .into_iter()
+        .filter(|&(_, delimiter)| may_be_comma || delimiter != b',')
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|best| best.0 > 0.0)
-        .map_or(b',', |best| best.1)
+        .map_or(if may_be_comma { b',' } else { b';' }, |best| best.1)
 }
 
 impl<R: BufRead> Delimited<R> {

@@ -157,9 +157,11 @@ impl Source {
             }
             (Encoding::Categories(categories), _) => {
                 let name = category(cell, text);
-                let own = categories
-                    .iter()
-                    .position(|(known, _)| *known == name)
+                let find = |is_same: fn(&str, &str) -> bool| {
+                    categories.iter().position(|(known, _)| is_same(known, &name))
+                };
+                let own = find(str::eq)
+                    .or_else(|| find(str::eq_ignore_ascii_case))
                     .filter(|_| cell != Cell::Missing);
                 if own.is_none() && cell != Cell::Missing {
                     self.unseen

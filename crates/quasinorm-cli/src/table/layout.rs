@@ -64,12 +64,20 @@ impl Layout {
                     .zip(0..)
                     .all(|(cell, number)| cell == number.to_string())
         };
+        let is_year =
+            |cell: &str| cell.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
+        let names_years = |record: &Record| {
+            !numeric.is_empty()
+                && numeric
+                    .iter()
+                    .all(|&column| is_year(record.get(column)) && count(column, &is_year) == 0)
+        };
+        let is_header =
+            |record: &Record| options.header || is_numbered(record) || names_years(record);
         if options.no_header {
             return Self { header: None, first_data: first_full };
         }
-        let Some(first_numbers) =
-            first_numbers.filter(|_| !options.header && !is_numbered(&records[first_full]))
-        else {
+        let Some(first_numbers) = first_numbers.filter(|_| !is_header(&records[first_full])) else {
             return with_header(first_full);
         };
 
@@ -92,8 +100,15 @@ impl Layout {
         let Some(header) = candidates.max_by_key(|&index| merit(index)) else {
             return Self { header: None, first_data: first_numbers };
         };
+        // `<1` is a reading, and a row that shares a category with the data is one of them.
+        let is_reading = |cell: &str| is_value(cell) || cell.starts_with(['<', '>']);
         let is_units = |record: &&Record| {
-            among_numeric(record, &is_value) == 0 && among_numeric(record, &is_word) > 0
+            let is_category = |column: usize| {
+                is_word(record.get(column)) && count(column, &|cell| cell == record.get(column)) > 0
+            };
+            among_numeric(record, &is_reading) == 0
+                && among_numeric(record, &is_word) > 0
+                && !(0..width).any(is_category)
         };
         Self {
             header: Some(header),

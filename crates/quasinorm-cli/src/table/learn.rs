@@ -5,8 +5,9 @@ use quasinorm::{Column, Encoding, Regressor, Schema};
 
 use super::names::is_identifier;
 use super::tally::{Tally, Verdict};
+use super::totals::Totals;
 use super::{MAX_VALUES, Record, Table};
-use crate::text::{counted, quoted};
+use crate::text::{counted, listed, quoted};
 
 /// The flags that say what the columns are for.
 #[derive(clap::Args, Default)]
@@ -20,6 +21,9 @@ pub(crate) struct Roles {
     /// A column to treat as categories, even if it holds numbers; may be repeated
     #[arg(long, value_name = "NAME")]
     categorical: Vec<String>,
+    /// A column of numbers to use, even if it looks like an id; may be repeated
+    #[arg(long, value_name = "NAME")]
+    keep: Vec<String>,
     /// A column of row weights
     #[arg(long, value_name = "NAME")]
     weights: Option<String>,
@@ -37,8 +41,8 @@ pub(crate) struct Training {
     pub(crate) lines: Vec<u64>,
     /// The rows left out for want of a label.
     pub(crate) unlabelled: usize,
-    /// The missing inputs that were filled in.
-    pub(crate) filled: usize,
+    /// The row of each missing input that was filled in.
+    pub(crate) filled: Vec<usize>,
     /// The columns that are not used.
     pub(crate) left_out: Vec<String>,
 }
@@ -50,12 +54,22 @@ impl Training {
         };
         let (mut targets, dropped, categorical) =
             (find(&roles.target)?, find(&roles.drop)?, find(&roles.categorical)?);
+        let kept = find(&roles.keep)?;
         let weight_column = find(roles.weights.as_slice())?.pop();
         let mut free: Vec<usize> = (0..table.names.len())
             .filter(|j| !targets.contains(j) && !dropped.contains(j) && weight_column != Some(*j))
             .collect();
         if targets.is_empty() {
             targets.extend(free.pop());
+            let is_unnamed = |&column: &usize| {
+                table.header.is_some()
+                    && table.names[column] == (column + 1).to_string()
+                    && table.names[0] != "1"
+            };
+            ensure!(
+                !targets.iter().any(is_unnamed),
+                "the last column has no name; choose the column to predict with --target"
+            );
         }
         for (index, target) in targets.iter().enumerate() {
             let is_taken = targets[..index].contains(target)
@@ -82,16 +96,22 @@ impl Training {
             free.iter().map(|&column| Tally::new(column, categorical.contains(&column))).collect();
         let (mut labels, mut weights, mut lines, mut unlabelled) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
-        let mut record = Record::default();
+        let (mut record, mut totals) = (Record::default(), Totals::default());
         while table.read(&mut record)? {
             for &target in &targets {
-                labels.extend(table.number(&record, target).map_err(|error| {
-                    error.context("the target must be numeric (--target chooses it)")
-                })?);
+                labels.extend(
+                    table
+                        .number(&record, target)
+                        .map_err(|error| error.context("in the target, which --target chooses"))?,
+                );
             }
             if labels.len() < (lines.len() + 1) * targets.len() {
                 labels.truncate(lines.len() * targets.len());
                 unlabelled += 1;
+                continue;
+            }
+            if totals.take(&record, labels[labels.len() - 1]) {
+                labels.truncate(lines.len() * targets.len());
                 continue;
             }
             if let Some(column) = weight_column {
@@ -111,9 +131,15 @@ impl Training {
         let needed = Regressor::MIN_ROWS;
         ensure!(
             lines.len() >= needed,
-            "a fit needs at least {needed} rows with a label, and there are {}",
+            "a fit needs at least {needed} rows with a label in {} (the --target), and there are {}",
+            listed(targets.iter().map(|&target| &table.names[target])),
             lines.len()
         );
+        if !totals.lines.is_empty() {
+            table
+                .notes
+                .push(format!("the totals on these lines are left out: {}", listed(&totals.lines)));
+        }
 
         let mut schema = Schema::new(
             Vec::new(),
@@ -130,11 +156,14 @@ impl Training {
             weights,
             lines,
             unlabelled,
-            filled: 0,
+            filled: Vec::new(),
             left_out,
         };
         let is_only_input = tallies.len() == 1;
-        tallies.into_iter().try_for_each(|tally| training.take(table, tally, is_only_input))?;
+        for tally in tallies {
+            let is_kept = is_only_input || kept.contains(&tally.column);
+            training.take(table, tally, is_kept)?;
+        }
         ensure!(
             !training.inputs.is_empty(),
             "no column is left to predict from: {}",
@@ -144,15 +173,12 @@ impl Training {
     }
 
     /// Encodes one column, or leaves it out.
-    fn take(&mut self, table: &mut Table, tally: Tally, is_only_input: bool) -> Result<()> {
+    fn take(&mut self, table: &mut Table, tally: Tally, is_kept: bool) -> Result<()> {
         let name = table.names[tally.column].clone();
         let may_be_id =
-            !is_only_input && (is_identifier(&name) || (tally.column == 0 && table.has_row_names));
+            !is_kept && (is_identifier(&name) || (tally.column == 0 && table.has_row_names));
         let mut note = |text: String| table.notes.push(format!("{} {text}", quoted(&name)));
-        let encoding = match tally
-            .verdict(may_be_id)
-            .map_err(|error| error.context(format!("column {}", quoted(&name))))?
-        {
+        let encoding = match tally.verdict(&name, may_be_id)? {
             Verdict::Use(encoding) => encoding,
             Verdict::LeaveOut(reason) => {
                 note(format!("is left out: {reason}"));
@@ -175,11 +201,17 @@ impl Training {
             "with the categories of {}, the table is over the limit of {MAX_VALUES} values; --drop it",
             quoted(&name)
         );
-        let missing = rows - tally.present();
-        self.filled += missing;
+        let is_tick = matches!(&column.encoding, Encoding::Categories(only) if only.len() == 1);
+        let gaps = if is_tick { &[] } else { &tally.gaps[..] };
+        let missing = gaps.len();
+        self.filled.extend(gaps);
         match &column.encoding {
             Encoding::Categories(categories) => {
-                note(format!("is encoded as {} categories", categories.len()));
+                let names = listed(categories.iter().map(|(name, _)| name));
+                note(match categories.len() {
+                    1 => format!("is encoded as {names} or not"),
+                    count => format!("is encoded as {count} categories: {names}"),
+                });
                 let cells = tally.categories();
                 for (category, share) in categories {
                     self.inputs.extend(cells.iter().map(|cell| {

@@ -13,6 +13,7 @@ mod reader;
 mod record;
 mod sheet;
 mod tally;
+mod totals;
 
 pub(crate) use cell::is_number;
 pub(crate) use encode::Encoder;
@@ -53,7 +54,7 @@ pub(crate) struct Options {
     /// The first row holds names, even if they look like numbers
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
-    /// The sheet of an .xlsx file [default: the first]
+    /// The sheet of an .xlsx file [default: the first visible one]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! A file as named columns of cells, one row at a time.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -9,9 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::cell::{Cell, Decimal, date, evident_decimal, is_missing, is_number, number};
 use super::layout::Layout;
+use super::names::column_names;
 use super::record::{Record, Records};
 use super::{MAX_RECORD_BYTES, Options, delimited, sheet};
-use crate::text::{counted, quoted};
+use crate::text::{counted, listed, quoted};
 
 /// How many records decide the layout and the decimal mark.
 const HEAD: usize = 1000;
@@ -28,8 +29,8 @@ pub(crate) struct Table {
     pub(super) missing: Vec<String>,
     /// Each column's decimal mark, where it is known.
     decimals: Vec<Option<Decimal>>,
-    /// Files with semicolons often have points between thousands.
-    doubts_points: bool,
+    /// Whether a point may stand between thousands, in each column whose mark is not known.
+    doubts_points: Vec<bool>,
     head: VecDeque<Record>,
     rest: Box<dyn Records>,
     skipped: usize,
@@ -59,7 +60,7 @@ impl Table {
             return Self::of_records(
                 format!("sheet {}", quoted(&sheet.name)),
                 Box::new(sheet),
-                false,
+                None,
                 options,
             );
         }
@@ -73,18 +74,13 @@ impl Table {
             b' ' => "space".into(),
             other => quoted(&char::from(other).to_string()),
         };
-        Self::of_records(
-            format!("{separator}-separated"),
-            Box::new(text),
-            delimiter == b';',
-            options,
-        )
+        Self::of_records(format!("{separator}-separated"), Box::new(text), Some(delimiter), options)
     }
 
     fn of_records(
         mut format: String,
         mut rest: Box<dyn Records>,
-        doubts_points: bool,
+        delimiter: Option<u8>,
         options: &Options,
     ) -> Result<Self> {
         let (mut head, mut record, mut size) = (Vec::new(), Record::default(), 0);
@@ -101,15 +97,15 @@ impl Table {
         let layout = Layout::find(&head, options);
         let header = layout.header.map(|index| head[index].clone());
         let mut notes = Vec::new();
-        let skipped = layout.first_data - usize::from(header.is_some());
-        if skipped > 0 {
-            notes.push(format!(
-                "{} of titles or units above the data skipped",
-                counted(skipped, "line")
-            ));
+        let skipped: Vec<String> = (0..layout.first_data)
+            .filter(|&index| layout.header != Some(index))
+            .map(|index| head[index].cells().collect::<Vec<_>>().join(" ").trim().to_owned())
+            .collect();
+        if !skipped.is_empty() {
+            notes.push(format!("skipped above the data, as titles or units: {}", listed(skipped)));
         }
         head.drain(..layout.first_data);
-        let (names, has_row_names) = column_names(header.as_ref(), &head, &mut notes);
+        let (names, has_row_names) = column_names(header.as_ref(), &head, delimiter, &mut notes);
 
         let of_column = |column| evident_decimal(head.iter().map(|record| record.get(column)));
         let evident: Vec<Option<Decimal>> = (0..names.len()).map(of_column).collect();
@@ -124,6 +120,13 @@ impl Table {
         if decimals.contains(&Some(Decimal::Comma)) {
             format.push_str(", decimal commas");
         }
+        // Files with semicolons often group by points, and so does a column that goes 900, 1.000.
+        let is_hundreds =
+            |cell: &str| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit());
+        let is_doubtful = |column| {
+            delimiter == Some(b';') || head.iter().any(|record| is_hundreds(record.get(column)))
+        };
+        let doubts_points = (0..names.len()).map(is_doubtful).collect();
         let missing = options.missing.clone();
         Ok(Self {
             names,
@@ -181,7 +184,9 @@ impl Table {
         let decimal = self.decimals[column];
         let value = match decimal {
             Some(decimal) => number(text, decimal),
-            None if !text.contains(',') && !self.doubts_points => number(text, Decimal::Point),
+            None if !text.contains(',') && !self.doubts_points[column] => {
+                number(text, Decimal::Point)
+            }
             None => match (number(text, Decimal::Point), number(text, Decimal::Comma)) {
                 (Some(a), Some(b)) if a != b => bail!(
                     "{} could be {a} or {b}; settle it with --decimal point or --decimal comma",
@@ -211,7 +216,7 @@ impl Table {
     }
 
     pub(super) fn stray(&self, record: &Record, column: usize, expected: &str) -> String {
-        let remedy = if is_number(record.get(column)) {
+        let remedy = if expected == "a number" && is_number(record.get(column)) {
             "give the right --decimal"
         } else {
             "name it with --missing"
@@ -233,50 +238,7 @@ impl Table {
         if self.header.is_some() {
             found
         } else {
-            found.context("the file has no header, so its columns are named by number")
+            found.context("no header was found, so the columns are named by number (if that is wrong, give --header or --delimiter)")
         }
     }
-}
-
-/// Distinct names for all the columns in use, and whether the first is one of row names.
-fn column_names(
-    header: Option<&Record>,
-    data: &[Record],
-    notes: &mut Vec<String>,
-) -> (Vec<String>, bool) {
-    let usual = super::layout::commonest(data.iter().map(Record::len));
-    let filled =
-        data.iter().map(Record::filled_len).filter(|&filled| filled <= usual).max().unwrap_or(0);
-    let Some(header) = header else {
-        notes.push("no header was found, so the columns are named by number".into());
-        return ((1..=filled).map(|number| number.to_string()).collect(), false);
-    };
-    let mut given: Vec<&str> = header.cells().take(header.filled_len()).collect();
-    // numpy writes its header as a comment, and R gives its row names no header at all.
-    if given[0] == "#" && given.len() == filled + 1 {
-        given.remove(0);
-    }
-    given[0] = given[0].strip_prefix("# ").unwrap_or(given[0]);
-    if header.len() + 1 == filled && (data[0].get(0) == "1" || !is_number(data[0].get(0))) {
-        given.insert(0, "");
-    }
-    // Cells under no header at all are left for `read` to refuse.
-    given.resize(given.len().max(filled.min(header.len())), "");
-
-    let mut seen = HashMap::new();
-    let names = given.iter().zip(1..).map(|(&name, number)| {
-        let name = if name.is_empty() {
-            format!("{number}")
-        } else {
-            name.split_whitespace().collect::<Vec<_>>().join(" ")
-        };
-        let count = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if count == 1 {
-            return name;
-        }
-        let renamed = format!("{name} ({count})");
-        notes.push(format!("column {number} repeats a name, and is called {}", quoted(&renamed)));
-        renamed
-    });
-    (names.collect(), given[0].is_empty())
 }

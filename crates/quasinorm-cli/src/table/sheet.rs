@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use anyhow::{Context, Result, ensure};
-use calamine::{DataRef, Reader, Xlsx};
+use calamine::{DataRef, Reader, SheetVisible, Xlsx};
 
 use super::record::{Record, Records};
 use super::{MAX_COLUMNS, MAX_FIELD_BYTES};
@@ -54,8 +54,12 @@ pub(super) fn open(input: impl Read, wanted: Option<&str>) -> Result<Sheet> {
     let mut workbook = Xlsx::new(Cursor::new(bytes))
         .context("this is no readable .xlsx workbook; save it again, or as CSV")?;
     let names = workbook.sheet_names();
-    let name =
-        names.iter().find(|name| wanted.is_none_or(|wanted| name.eq_ignore_ascii_case(wanted)));
+    let is_wanted = |sheet: &&calamine::Sheet| {
+        wanted.map_or(sheet.visible == SheetVisible::Visible, |wanted| {
+            sheet.name.eq_ignore_ascii_case(wanted)
+        })
+    };
+    let name = workbook.sheets_metadata().iter().find(is_wanted).map(|sheet| sheet.name.clone());
     let name = name.with_context(|| {
         format!(
             "no sheet is named {}; give --sheet one of {}",
@@ -65,7 +69,7 @@ pub(super) fn open(input: impl Read, wanted: Option<&str>) -> Result<Sheet> {
     })?;
 
     let (mut cells, mut rows, mut size) =
-        (workbook.worksheet_cells_reader(name)?, Vec::<Record>::new(), 0);
+        (workbook.worksheet_cells_reader(&name)?, Vec::<Record>::new(), 0);
     while let Some(cell) = cells.next_cell()? {
         let (text, (row, column)) = (text(cell.get_value()), cell.get_position());
         let (line, column) = (u64::from(row) + 1, column as usize);
@@ -90,7 +94,7 @@ pub(super) fn open(input: impl Read, wanted: Option<&str>) -> Result<Sheet> {
         rows.push(record);
     }
     Ok(Sheet {
-        name: name.clone(),
+        name,
         width: rows.iter().map(Record::len).max().unwrap_or(0),
         rows: rows.into_iter(),
     })

@@ -1,6 +1,6 @@
 //! Learning what one column holds.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 use quasinorm::Encoding;
@@ -8,6 +8,7 @@ use quasinorm::Encoding;
 use super::cell::{Cell, resembles_date};
 use super::encode::category;
 use super::{MAX_CATEGORIES, Record, Table};
+use crate::text::quoted;
 
 /// What has been seen of one input column.
 #[derive(Default)]
@@ -21,6 +22,8 @@ pub(super) struct Tally {
     /// The rows that hold each word, for the first words up to one more than the limit.
     words: HashMap<String, Vec<usize>>,
     word_cells: usize,
+    /// The rows whose cell is missing.
+    pub(super) gaps: Vec<usize>,
     /// The complaints about the first cell that is not a number, and the first that is not a date.
     strays: [Option<String>; 2],
 }
@@ -51,7 +54,7 @@ impl Tally {
             f64::NAN
         });
         match cell {
-            Cell::Missing => {}
+            Cell::Missing => self.gaps.push(row),
             Cell::Number(_) => self.numbers += 1,
             Cell::Date(_) => self.dates += 1,
             Cell::Text => {
@@ -67,7 +70,7 @@ impl Tally {
         Ok(())
     }
 
-    pub(super) fn present(&self) -> usize {
+    fn present(&self) -> usize {
         self.numbers + self.dates + self.word_cells
     }
 
@@ -84,7 +87,7 @@ impl Tally {
         cells
     }
 
-    pub(super) fn verdict(&self, may_be_id: bool) -> Result<Verdict> {
+    pub(super) fn verdict(&self, name: &str, may_be_id: bool) -> Result<Verdict> {
         let mut values: Vec<f64> =
             self.values.iter().copied().filter(|value| !value.is_nan()).collect();
         values.sort_unstable_by(f64::total_cmp);
@@ -95,14 +98,16 @@ impl Tally {
             return Ok(Verdict::LeaveOut("it is empty"));
         }
         if self.is_categorical {
-            return self.encode_categories();
+            return self.encode_categories(name);
         }
         if may_be_id
             && values.len() == self.numbers
             && values.iter().all(|value| value.fract() == 0.0)
             && self.words.values().all(|rows| rows.len() == 1)
         {
-            return Ok(Verdict::LeaveOut("it only names or numbers the rows (an id)"));
+            return Ok(Verdict::LeaveOut(
+                "it only names or numbers the rows (an id; else use --keep)",
+            ));
         }
         // A word or two among many different numbers is a mark of absence, however often it stands.
         let has_few_words = self.words.len() <= 2 && values.len() > 10;
@@ -122,29 +127,43 @@ impl Tally {
         if 2 * self.words.keys().filter(|word| resembles_date(word)).count() > self.words.len() {
             return Ok(Verdict::LeaveOut("its dates or times are not written as 2024-01-31"));
         }
+        let unit = |word: &str| {
+            Some(
+                word.strip_prefix(char::is_numeric)?
+                    .trim_start_matches(|c: char| c.is_numeric() || ".,".contains(c))
+                    .to_owned(),
+            )
+        };
+        let units: HashSet<Option<String>> = self.words.keys().map(|word| unit(word)).collect();
+        if let Some(stray) = not_number
+            .as_ref()
+            .filter(|_| self.words.len() > 10 && units.len() == 1 && !units.contains(&None))
+        {
+            bail!("{stray}; or remove the unit from its cells, or use --drop or --categorical");
+        }
         let (kinds, cells) = (
             self.words.len() + values.len(),
             self.words.values().map(Vec::len).sum::<usize>() + self.numbers,
         );
-        if kinds == cells || (2 * kinds > cells && kinds > 10) {
-            return Ok(Verdict::LeaveOut(
-                "it is text, and most rows have their own (names or ids)",
-            ));
+        if (kinds == cells && kinds > 1) || (2 * kinds > cells && kinds > 10) {
+            return Ok(Verdict::LeaveOut("it is text that hardly repeats (names or ids)"));
         }
-        self.encode_categories()
+        self.encode_categories(name)
     }
 
-    fn encode_categories(&self) -> Result<Verdict> {
+    fn encode_categories(&self, name: &str) -> Result<Verdict> {
         let mut counts = BTreeMap::new();
         for category in self.categories().into_iter().flatten() {
             *counts.entry(category).or_insert(0.0) += 1.0;
             ensure!(
                 counts.len() <= MAX_CATEGORIES,
-                "it is over the limit of {MAX_CATEGORIES} categories; --drop it"
+                "column {} is over the limit of {MAX_CATEGORIES} categories; --drop it",
+                quoted(name)
             );
         }
-        let shares =
-            counts.into_iter().map(|(category, count)| (category, count / self.present() as f64));
+        // A lone category is a tick, and a cell without it means "no".
+        let total = if counts.len() == 1 { f64::INFINITY } else { self.present() as f64 };
+        let shares = counts.into_iter().map(|(category, count)| (category, count / total));
         Ok(Verdict::Use(Encoding::Categories(shares.collect())))
     }
 }

@@ -116,3 +116,27 @@ fn too_few_rows_are_refused_with_the_number_needed() {
         Desk::new(head).refuses("fit data.csv", &["at least 5"]);
     }
 }
+
+#[test]
+fn a_tick_is_an_input_and_an_id_can_be_kept() {
+    let row = |i: usize| format!("{},{i},{}\n", ["", "x"][i % 2], 90 * (i % 2) + i);
+    let desk = Desk::new(format!("tick,ID,y\n{}", (0..30).map(row).collect::<String>()));
+    desk.run("fit data.csv --keep ID");
+    desk.write("new.csv", "tick,ID\n,5\nX,5\n");
+    assert_eq!(
+        desk.predictions("new.csv").iter().map(|y| y.round()).collect::<Vec<_>>(),
+        [5.0, 95.0]
+    );
+}
+
+#[test]
+fn doubtful_columns_are_not_guessed_at() {
+    let desk = Desk::new(with_column("mass", |line| format!("{line}.5 kg")));
+    desk.refuses("fit data.csv", &["line 2", "`2.5 kg`", "unit"]);
+    Desk::new(by_line(|number, line| format!("{line},{}", if number > 1 { "7" } else { "" })))
+        .refuses("fit data.csv", &["no name", "--target"]);
+    mentions(
+        &Desk::new(clean()).run("fit data.csv --target b --drop y").1,
+        &["better than a constant"],
+    );
+}

@@ -128,3 +128,29 @@ fn a_broken_row_is_named() {
     Desk::new(broken("1,2,3,4")).refuses("fit data.csv", &["line 30", "4 columns"]);
     Desk::new(broken("1,\"2,3")).refuses("fit data.csv", &["line 30", "quote"]);
 }
+
+#[test]
+fn no_comma_or_point_is_taken_for_what_it_is_not() {
+    reads_as_clean(clean().replace(',', " ").replace('.', ","), "", 9);
+    let rows: String = (1..=9).map(|i| format!("{i},{i},5\n")).collect();
+    Desk::new(format!("x,y\n{rows}")).refuses("fit data.csv", &["line 2", "3 columns"]);
+    let desk = Desk::new("x\ty\n1\t700\n2\t800\n3\t900\n4\t1.000\n5\t1.100\n");
+    desk.refuses("fit data.csv", &["line 5", "`1.000`", "--decimal"]);
+}
+
+#[test]
+fn totals_are_left_out() {
+    let desk = Desk::new(
+        "kind,x,y\na,1,3\na,2,5\na,3,7\na Total,6,15\nb,4,9\nb,5,11\nb Total,9,20\nTotal,15,35\n",
+    );
+    mentions(&desk.run("fit data.csv").1, &["totals", "`5`, `8`, `9`"]);
+    assert!((desk.predictions("data.csv")[0] - 3.0).abs() < 1e-3);
+}
+
+#[test]
+fn years_can_be_names_and_a_bad_first_row_is_no_header() {
+    let desk = Desk::new(clean().replace("a,b,y", "2021,2022,2023"));
+    assert_eq!(desk.json("fit data.csv --effort quick")["targets"][0]["name"], "2023");
+    Desk::new(clean().replacen('\n', "\n<1,<1,<1\n", 1))
+        .refuses("fit data.csv", &["line 2", "`<1`"]);
+}

@@ -24,6 +24,7 @@ pub(super) fn family(
     activation: Activation,
     solver: Solver,
 ) -> Result<Family, Error> {
+    let features = if hidden.is_empty() { Features::Linear } else { features };
     let shape = Member::new(features.width(problem.inputs.width()), hidden, activation)?;
     let size = shape.parameters.len();
     require::that(

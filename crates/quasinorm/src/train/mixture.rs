@@ -26,6 +26,8 @@ const MOST_ROWS: usize = 20_000;
 /// The degrees of freedom ν of Student's t, whose density is then `PEAK · (1 + z²/ν)⁻³`.
 const FREEDOM: f64 = 5.0;
 const PEAK: f64 = 0.38;
+/// Where the data are exact, a smaller miss, as a share of the labels' scale, is the network's own.
+const LEAST_SPREAD: f64 = 1e-4;
 /// Rounds of expectation and maximisation.
 const ROUNDS: usize = 15;
 
@@ -37,7 +39,8 @@ impl Mixture {
         let typical =
             sound_deviation(rows.iter().map(|&row| residuals[row])).0.max(problem.least_noise);
         let shape = shape(problem, predictions, &residuals, typical)?;
-        let mut spread = Spread { typical, floor: problem.least_noise, shape };
+        let floor = problem.least_noise.max(LEAST_SPREAD);
+        let mut spread = Spread { typical, floor, shape };
 
         let mut wrong =
             WrongLabels::new(sorted(rows.iter().map(|&row| problem.labels[row])), typical);
@@ -46,7 +49,7 @@ impl Mixture {
 
         let mut factor = 1.0;
         let judge = |row: usize, factor: f64, wrong: &WrongLabels| {
-            let deviation = (factor * spreads[row]).max(problem.least_noise);
+            let deviation = (factor * spreads[row]).max(floor);
             let z = residuals[row] / deviation;
             let closeness = 1.0 / (1.0 + z * z / FREEDOM);
             let sound = (1.0 - wrong.share) * PEAK * closeness * closeness * closeness / deviation;

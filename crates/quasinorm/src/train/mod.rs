@@ -72,8 +72,8 @@ fn checked_rows(
     require::that(
         "the number of inputs",
         width as f64,
-        width <= Regressor::MAX_INPUTS,
-        "at most 5000",
+        (1..=Regressor::MAX_INPUTS).contains(&width),
+        "from 1 to 5000",
     )?;
     require::positive("the number of targets", labels.columns() as f64)?;
     require::length("a column of labels", labels.rows(), inputs.rows())?;

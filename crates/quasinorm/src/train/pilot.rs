@@ -2,11 +2,13 @@
 
 use rand::RngExt;
 use rayon::prelude::*;
+use solver_core::driver::require;
 
 use super::folds::{FOLDS, held_out, without_fold};
 use super::growth::Growth;
 use super::newton::{Newton, Trained, step_cost};
 use super::problem::{Candidate, Problem};
+use super::spell::STAGE;
 use crate::ensemble::{Family, Member};
 use crate::features::Features;
 use crate::{Activation, Effort, Error, Solver};
@@ -48,16 +50,28 @@ pub(super) fn constant(problem: &Problem<'_>) -> Result<Candidate, Error> {
     })
 }
 
+pub(super) fn linear(problem: &Problem<'_>) -> Result<Candidate, Error> {
+    Ok(train(problem, &[Shape::Given(&[], Activation::Identity)], None)?.0)
+}
+
 /// The simplest candidate, and then a grown network if the inputs allow one.
 pub(super) fn first_look(
     problem: &Problem<'_>,
 ) -> Result<(Vec<Candidate>, Option<Trained>), Error> {
     let (settings, inputs) = (problem.settings, problem.inputs.width());
+    let can_grow = inputs <= MOST_INPUTS.1;
+    let rule = "at most 100 for Gauss-Newton, unless the hidden layers are given";
+    require::that(
+        "the number of inputs",
+        inputs as f64,
+        can_grow || settings.solver != Solver::GaussNewton,
+        rule,
+    )?;
     if inputs > MOST_INPUTS.0 {
         return Ok((vec![constant(problem)?], None));
     }
-    let (linear, _) = train(problem, &[Shape::Given(&[], Activation::Identity)], None)?;
-    if inputs > MOST_INPUTS.1 || problem.rows.len() < (2 * (inputs + 4)).min(60) {
+    let linear = linear(problem)?;
+    if !can_grow || problem.rows.len() < (2 * (inputs + 4)).min(60) {
         return Ok((vec![linear], None));
     }
     let share = if settings.effort == Effort::Quick { 0.4 } else { 0.6 };
@@ -88,7 +102,7 @@ pub(super) fn train(
 ) -> Result<(Candidate, Trained), Error> {
     let is_linear = matches!(shapes, [Shape::Given([], _), ..]);
     let features = if is_linear { Features::Linear } else { Features::Softened };
-    let width = problem.inputs.width();
+    let width = features.width(problem.inputs.width());
     let sample = problem.sample(&features, MOST_ROWS.min(2_000_000 / width));
     let newton = Newton {
         problem,
@@ -150,7 +164,7 @@ pub(super) fn cross_train(
             problem,
             sample: &sample,
             weights: &without_fold(sample.pick(weights), fold),
-            stage: "cross-validated networks",
+            stage: STAGE,
             loss: &|noise| problem.loss(1.0, 1.5 * noise),
             least_noise: 0.7 * grown.noise,
             ridge: problem.settings.ridge,

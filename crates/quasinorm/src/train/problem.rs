@@ -145,7 +145,10 @@ fn least_noise(mut labels: Vec<f64>) -> f64 {
     let tied_gaps: Vec<f64> =
         labels.windows(3).filter(|w| w[0] == w[1] && w[1] < w[2]).map(|w| w[2] - w[1]).collect();
     let count = labels.len();
+    let ties = labels.chunk_by(|a, b| a == b).filter(|run| run.len() > 2).count();
     labels.dedup();
-    let coarse = 2 * labels.len() <= count && tied_gaps.len() >= 2;
+    // One gap may be that between a constant and its outlier, unless both sides are common.
+    let coarse =
+        2 * labels.len() <= count && (tied_gaps.len() >= 2 || (labels.len() == 2 && ties == 2));
     if coarse { (0.3 * quantile(&sorted(tied_gaps), 0.25)).clamp(1e-6, 1.0) } else { 1e-6 }
 }

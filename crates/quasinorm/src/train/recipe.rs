@@ -43,9 +43,8 @@ struct Recipe<'a> {
 pub(super) fn fit(problem: &Problem<'_>) -> Result<(Target, Diagnosis), Error> {
     let Regressor { solver, activation, hidden, .. } = problem.settings;
     let recipe = match (solver, hidden) {
-        _ if problem.inputs.width() == 0 || problem.units.scale == 0.0 => {
-            Recipe::new(problem, vec![pilot::constant(problem)?])?
-        }
+        _ if problem.units.scale == 0.0 => Recipe::new(problem, vec![pilot::constant(problem)?])?,
+        _ if problem.inputs.width() == 0 => Recipe::new(problem, vec![pilot::linear(problem)?])?,
         (Solver::Proximal | Solver::FrankWolfe, _) => {
             let (hidden, activation) =
                 (hidden.as_deref().unwrap_or(&[20]), activation.unwrap_or(Activation::Tanh));

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use fnn_model::{Matrix, Risk, Sampling, Squared};
-use gd_solver::{Adam, Iteration, Schedule, Stop};
+use gd_solver::{Adam, Iteration, Schedule, Solution, Stop, StopReason};
 
 use super::problem::{Problem, Sample};
-use crate::Error;
 use crate::ensemble::Member;
+use crate::{ArgumentError, Error};
 
 /// A whole budget's steps for each network, counted as 64 rows through 5,000 parameters.
 const STEPS: f64 = 7500.0;
@@ -93,12 +93,10 @@ impl Run<'_> {
 }
 
 /// The data are finite and standardised, so only divergence can make a run fail.
-pub(super) fn finished(
-    outcome: Result<gd_solver::Solution, gd_solver::Error>,
-) -> Result<Vec<f64>, Error> {
-    outcome
-        .ok()
-        .filter(|solution| solution.reason != gd_solver::StopReason::NotFinite)
-        .map(|solution| solution.point)
-        .ok_or(Error::Diverged)
+pub(super) fn finished(outcome: Result<Solution, ArgumentError>) -> Result<Vec<f64>, Error> {
+    match outcome {
+        Ok(Solution { reason: StopReason::Observer, .. }) => Err(Error::Interrupted),
+        Ok(Solution { reason: StopReason::NotFinite, .. }) | Err(_) => Err(Error::Diverged),
+        Ok(solution) => Ok(solution.point),
+    }
 }

@@ -32,13 +32,13 @@ pub(super) fn conclude(
         .map(|row| (problem.labels[row] - held_out[row]).abs() / mixture.spreads[row])
         .collect();
 
-    // As many rows are flagged as are more likely wrong than sound, within reason.
+    // As many rows are flagged as are more likely wrong than sound, but none within three
+    // deviations. Beyond six, only the sound rows' own tail excuses a score.
     let ranked = sorted(problem.rows.iter().map(|&row| scores[row]));
     let sound = problem.rows.iter().filter(|&&row| mixture.soundness[row] >= 0.5).count();
-    let threshold = ranked
-        .get(sound)
-        .map_or(f64::INFINITY, |first_wrong| first_wrong.next_down())
-        .clamp(3.0, 6.0);
+    let tail = ranked[..sound].last().map_or(6.0, |last_sound| last_sound.max(6.0));
+    let threshold =
+        ranked.get(sound).map_or(tail, |first_wrong| first_wrong.next_down().clamp(3.0, tail));
     let mut outliers: Vec<usize> =
         (0..scores.len()).filter(|&row| scores[row] > threshold).collect();
     outliers.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));

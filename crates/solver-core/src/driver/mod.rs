@@ -15,6 +15,10 @@ pub use cursor::{Cursor, Line};
 /// Iterations without a better value or certificate after which a run has stalled.
 const PATIENCE: usize = 1000;
 
+/// The default tolerance, and the step that counts as standing still, as shares of the first
+/// certificate and of the size of the point or the start.
+const SETTLED: (f64, f64) = (1e-10, 1e-8);
+
 /// The outcome of one iteration.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -50,6 +54,8 @@ pub fn run<O: Objective>(
     let (mut first_certificate, mut best_certificate) = (None, f64::INFINITY);
     let (mut index, mut last_progress, mut small_steps) = (0, 0, 0);
 
+    let (start_size, mut length) = (vector::norm(cursor.point()), f64::INFINITY);
+
     let (reason, certificate) = loop {
         let spent = cursor.evaluations().gradients;
         cursor.redraw();
@@ -62,9 +68,17 @@ pub fn run<O: Objective>(
 
         let measure = method.certificate(cursor, index)?;
         let certificate = cursor.objective().has_exact_gradient().then_some(measure);
+        let first = *first_certificate.get_or_insert(measure);
         let tolerance = match stop.tolerance {
-            Tolerance::Relative(share) => share * *first_certificate.get_or_insert(measure),
+            Tolerance::Settled => SETTLED.0 * first,
+            Tolerance::Relative(share) => share * first,
             Tolerance::Absolute(tolerance) => tolerance,
+        };
+        let is_small = certificate.is_some_and(|c| c <= tolerance && c.is_finite());
+        let is_still = || {
+            stop.tolerance != Tolerance::Settled
+                || measure == 0.0
+                || length <= SETTLED.1 * start_size.max(vector::norm(cursor.point()))
         };
         if measure < best_certificate || certificate.is_none() {
             (best_certificate, last_progress) = (measure, index);
@@ -72,22 +86,24 @@ pub fn run<O: Objective>(
 
         let (point, value, evaluations) = (cursor.point(), cursor.value(), cursor.evaluations());
         let request = observer(&Iteration { index, point, value, certificate, evaluations });
+        let is_stalled = index - last_progress >= PATIENCE && !value.is_nan();
         let rules = [
-            (certificate.is_some_and(|c| c <= tolerance && c.is_finite()), StopReason::Converged),
+            (is_small && (is_still() || is_stalled), StopReason::Converged),
             (request.is_break(), StopReason::Observer),
             (cursor.gradient_norm() < stop.min_gradient, StopReason::SmallGradient),
             (small_steps >= 2, StopReason::SmallSteps),
             (index >= stop.max_iterations, StopReason::MaxIterations),
             (spent >= stop.max_gradients, StopReason::MaxGradients),
-            (index - last_progress >= PATIENCE && !value.is_nan(), StopReason::Stalled),
+            (is_stalled, StopReason::Stalled),
             (clock.is_some_and(|(start, limit)| start.elapsed() >= limit), StopReason::MaxTime),
         ];
         if let Some((_, reason)) = rules.into_iter().find(|(applies, _)| *applies) {
             break (reason, certificate);
         }
 
-        let length = match method.step(cursor, index)? {
+        length = match method.step(cursor, index)? {
             Step::Moved(length) => length,
+            Step::SearchFailed if is_small => break (StopReason::Converged, certificate),
             Step::SearchFailed if stop.failed_search == FailedSearch::Continue => 0.0,
             Step::SearchFailed => break (StopReason::SearchFailed, certificate),
             Step::NotFinite => break (StopReason::NotFinite, certificate),
@@ -101,7 +117,8 @@ pub fn run<O: Objective>(
     };
 
     let value = cursor.known_value();
-    if value <= best_value {
+    // Values on different batches cannot be compared.
+    if value <= best_value || !cursor.objective().has_exact_value() {
         best_value = value;
         best_point.copy_from_slice(cursor.point());
     }

@@ -101,7 +101,7 @@ pub struct LpBall {
 
 impl LpBall {
     /// The ball of radius 1 for a finite `p > 1`. For the ends, see [`L1Ball`] and [`LInfBall`].
-    pub fn new(p: f64) -> Result<Self, Error> {
+    pub fn unit(p: f64) -> Result<Self, Error> {
         let p = require::that("p", p, p > 1.0 && p.is_finite(), "finite and above 1")?;
         Ok(Self { p, radius: 1.0 })
     }

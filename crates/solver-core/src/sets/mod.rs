@@ -47,6 +47,34 @@ pub trait Projection {
     fn project(&self, point: &mut [f64]);
 }
 
+impl<S: Membership + ?Sized> Membership for &S {
+    fn contains(&self, point: &[f64]) -> bool {
+        (**self).contains(point)
+    }
+
+    fn dimension(&self) -> Option<usize> {
+        (**self).dimension()
+    }
+
+    fn check_start(&self, start: &[f64]) -> Result<(), Error> {
+        (**self).check_start(start)
+    }
+}
+
+impl<S: LinearOracle + ?Sized> LinearOracle for &S {
+    fn minimize_linear(&self, gradient: &[f64], error: f64, output: &mut [f64]) {
+        (**self).minimize_linear(gradient, error, output);
+    }
+}
+
+impl<S: Polytope + ?Sized> Polytope for &S {}
+
+impl<S: Projection + ?Sized> Projection for &S {
+    fn project(&self, point: &mut [f64]) {
+        (**self).project(point);
+    }
+}
+
 /// Whether `size ≤ bound`, up to rounding.
 fn within(size: f64, bound: f64) -> bool {
     size <= bound * (1.0 + 1e-9)
@@ -80,15 +108,21 @@ fn one_hot(
     }
 }
 
-/// The map `v ↦ clamp(v − τ, 0, cap)` under which `values` sum to `rank · cap`.
+/// The map `v ↦ clamp(v − τ, 0, cap)` under which `values` sum to `rank · cap`. They are at least
+/// 0 unless the rank is 1.
 ///
 /// The sum falls with τ, so bisection finds τ without sorting or scratch space. It is measured
 /// from the `rank`-th largest value, which keeps the answer exact when the values dwarf the total.
 fn shrinkage(values: impl Iterator<Item = f64> + Clone, cap: f64, rank: usize) -> Shrinkage {
-    let mut origin = f64::INFINITY;
-    while origin > f64::NEG_INFINITY && values.clone().filter(|&v| v >= origin).count() < rank {
-        origin = values.clone().filter(|&v| v < origin).fold(f64::NEG_INFINITY, f64::max);
-    }
+    let origin = if rank == 1 {
+        values.clone().fold(f64::NEG_INFINITY, f64::max)
+    } else {
+        // Values of at least 0 are in the order of their bits, which are found one by one.
+        let is_reached =
+            |bits| values.clone().filter(|&v| v >= f64::from_bits(bits)).count() >= rank;
+        let with_bit = |bits: u64, bit| if is_reached(bits | bit) { bits | bit } else { bits };
+        f64::from_bits((0..63).rev().map(|place| 1 << place).fold(0, with_bit))
+    };
     let (mut low, mut high) = (-cap, 0.0);
     for _ in 0..64 {
         let middle = Shrinkage { origin, threshold: 0.5 * (low + high), cap };

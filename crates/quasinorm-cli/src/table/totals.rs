@@ -1,0 +1,33 @@
+//! Noticing a spreadsheet's rows of totals.
+
+use super::Record;
+
+/// The sums of the labels so far: since the last total, and over all.
+#[derive(Default)]
+pub(super) struct Totals {
+    group: f64,
+    all: f64,
+    /// The lines that were totals.
+    pub(super) lines: Vec<String>,
+}
+
+impl Totals {
+    /// Whether the row both says that it is a total, and is one.
+    pub(super) fn take(&mut self, record: &Record, label: f64) -> bool {
+        let is_sum = |sum: f64| (label - sum).abs() < 1e-3 * sum.abs();
+        let says_total = |cell: &str| {
+            let words =
+                ["total", "totals", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"];
+            cell.to_lowercase().split([' ', ':', '-']).any(|word| words.contains(&word))
+        };
+        let is_total = (is_sum(self.group) || is_sum(self.all)) && record.cells().any(says_total);
+        if is_total {
+            self.group = 0.0;
+            self.lines.push(record.line.to_string());
+        } else {
+            self.group += label;
+            self.all += label;
+        }
+        is_total
+    }
+}
