@@ -64,6 +64,8 @@ def deep(activation: str, p: float, rate: float, decay: float, x: Array, y: Arra
 
 def shallow(polish: bool, x: Array, y: Array) -> Predictor:
     """32 tanh units for 50,000 steps, and then perhaps scipy, at scales that suit the teacher problems."""
+    input_scale, label_scale = 2, 10
+    x, y = input_scale * x, label_scale * y
     (w, b), (v, c) = jax.device_get(adam((x, y), (x, y), (32,), "tanh", 50_000, 0.75, 0.03, 0.0))
     point = np.concatenate([w.ravel(), b, v.ravel(), c]).astype(float)
 
@@ -79,5 +81,5 @@ def shallow(polish: bool, x: Array, y: Array) -> Predictor:
         return np.column_stack([*(delta * column[:, None] for column in x.T), delta, a, np.ones(len(x))])
 
     if polish:
-        point = least_squares(lambda u: predict(u, x) - y, point, jacobian, loss="cauchy", f_scale=0.003, max_nfev=30).x
-    return partial(predict, point)
+        point = least_squares(lambda u: predict(u, x) - y, point, jacobian, loss="cauchy", f_scale=0.02, max_nfev=30).x
+    return lambda rows: predict(point, input_scale * rows) / label_scale

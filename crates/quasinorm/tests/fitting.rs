@@ -95,10 +95,12 @@ fn a_noisy_table_is_fitted_and_its_intervals_cover() {
 
 #[test]
 fn every_solver_learns_a_teacher() {
-    let problem = teacher(4);
+    let problems = [4, 5, 6].map(teacher);
     for solver in [Solver::GaussNewton, Solver::Adam, Solver::Proximal, Solver::FrankWolfe] {
-        let error = test_error(&Regressor::new().solver(solver), &problem);
-        assert!(error < 1.0, "{solver}: {error}");
+        let errors = problems
+            .each_ref()
+            .map(|problem| test_error(&Regressor::new().solver(solver), problem));
+        assert!(quasinorm_loss::median(&errors).unwrap() < 1.0, "{solver}: {errors:?}");
     }
 }
 

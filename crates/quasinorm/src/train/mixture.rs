@@ -6,11 +6,12 @@
 use gn_solver::ScaledQuasinorm;
 use rand::RngExt;
 
+use super::densities::{Densities, Reading};
 use super::newton::{Newton, Trained};
 use super::problem::{Problem, Sample};
 use crate::ensemble::Member;
 use crate::noise::Spread;
-use crate::statistics::{quantile, sorted, sound_deviation, weighted_mean};
+use crate::statistics::{sound_deviation, weighted_mean};
 use crate::{Activation, Error};
 
 pub(super) struct Mixture {
@@ -23,13 +24,8 @@ pub(super) struct Mixture {
 
 /// The rows from which the distributions are estimated.
 const MOST_ROWS: usize = 20_000;
-/// The degrees of freedom ν of Student's t, whose density is then `PEAK · (1 + z²/ν)⁻³`.
-const FREEDOM: f64 = 5.0;
-const PEAK: f64 = 0.38;
 /// Where the data are exact, a smaller miss, as a share of the labels' scale, is the network's own.
 const LEAST_SPREAD: f64 = 1e-4;
-/// Rounds of expectation and maximisation.
-const ROUNDS: usize = 15;
 
 impl Mixture {
     pub(super) fn estimate(problem: &Problem<'_>, predictions: &[f64]) -> Result<Self, Error> {
@@ -42,34 +38,18 @@ impl Mixture {
         let floor = problem.least_noise.max(LEAST_SPREAD);
         let mut spread = Spread { typical, floor, shape };
 
-        let mut wrong =
-            WrongLabels::new(sorted(rows.iter().map(|&row| problem.labels[row])), typical);
-        let bins: Vec<usize> = problem.labels.iter().map(|&label| wrong.bin(label)).collect();
         let spreads = spread.at(problem.inputs, predictions)?;
-
-        let mut factor = 1.0;
-        let judge = |row: usize, factor: f64, wrong: &WrongLabels| {
-            let deviation = (factor * spreads[row]).max(floor);
-            let z = residuals[row] / deviation;
-            let closeness = 1.0 / (1.0 + z * z / FREEDOM);
-            let sound = (1.0 - wrong.share) * PEAK * closeness * closeness * closeness / deviation;
-            (sound / (sound + wrong.densities[bins[row]]), closeness)
+        let reading = |row: usize| Reading {
+            label: problem.labels[row],
+            residual: residuals[row],
+            spread: spreads[row],
         };
-        for _ in 0..ROUNDS {
-            let judged: Vec<(f64, f64)> =
-                rows.iter().map(|&row| judge(row, factor, &wrong)).collect();
-            let squares = rows.iter().zip(&judged).map(|(&row, (soundness, closeness))| {
-                let z = residuals[row] / spreads[row];
-                (z * z * closeness * (FREEDOM + 1.0) / FREEDOM, *soundness)
-            });
-            factor = weighted_mean(squares).sqrt().max(0.5);
-            wrong.update(
-                rows.iter().zip(&judged).map(|(&row, (soundness, _))| (bins[row], 1.0 - soundness)),
-            );
-        }
-        let soundness = (0..residuals.len()).map(|row| judge(row, factor, &wrong).0).collect();
+        let readings: Vec<Reading> = rows.iter().map(|&row| reading(row)).collect();
+        let densities = Densities::fit(&readings, typical, floor);
+        let soundness =
+            (0..residuals.len()).map(|row| densities.soundness(&reading(row))).collect();
         // The scale of Student's t understates the spread of its bulk.
-        spread.typical *= factor * 1.1;
+        spread.typical *= densities.factor * 1.1;
         Ok(Self { spreads: spread.at(problem.inputs, predictions)?, spread, soundness })
     }
 
@@ -145,48 +125,4 @@ fn shape(
         ..trained.clone()
     };
     Ok((newton.gain(&even, &trained) > 6.0 / rows.len() as f64).then_some(trained.member))
-}
-
-/// A histogram of the wrong labels, over quantiles of all the labels.
-struct WrongLabels {
-    edges: Vec<f64>,
-    /// The density in each bin, times `share`.
-    densities: Vec<f64>,
-    share: f64,
-}
-
-impl WrongLabels {
-    fn new(labels: Vec<f64>, noise: f64) -> Self {
-        let count = (labels.len() / 20).clamp(1, 16);
-        // A bin as narrow as the noise could pass off tied sound labels as wrong.
-        let least_width = (4.0 * noise).max(0.25);
-        let mut edges = vec![quantile(&labels, 0.005) - least_width];
-        for i in 1..count {
-            let edge = quantile(&labels, i as f64 / count as f64);
-            if edge >= edges[edges.len() - 1] + least_width {
-                edges.push(edge);
-            }
-        }
-        edges.push(quantile(&labels, 0.995).max(edges[edges.len() - 1]) + least_width);
-        let mut wrong = Self { densities: vec![0.0; edges.len() - 1], edges, share: 0.0 };
-        wrong.update(
-            labels.iter().map(|&label| (wrong.bin(label), 0.2)).collect::<Vec<_>>().into_iter(),
-        );
-        wrong
-    }
-
-    fn bin(&self, label: f64) -> usize {
-        self.edges[1..self.edges.len() - 1].partition_point(|&edge| edge <= label)
-    }
-
-    /// Refits to each row's bin and its probability of being wrong.
-    fn update(&mut self, rows: impl ExactSizeIterator<Item = (usize, f64)>) {
-        let count = rows.len() as f64;
-        self.densities.fill(0.2 / count);
-        rows.for_each(|(bin, probability)| self.densities[bin] += probability / count);
-        self.share = self.densities.iter().sum::<f64>().min(0.5);
-        for (density, ends) in self.densities.iter_mut().zip(self.edges.windows(2)) {
-            *density /= (ends[1] - ends[0]).clamp(0.25, 1e3);
-        }
-    }
 }

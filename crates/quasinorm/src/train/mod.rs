@@ -1,6 +1,7 @@
 //! From checked data to a fit. `recipe` says what is trained, and in which order.
 
 mod blend;
+mod densities;
 mod folds;
 mod growth;
 mod mixture;

@@ -26,9 +26,9 @@ pub(super) enum Shape<'a> {
     Grown(Activation, f64),
 }
 
-/// The arithmetic for one start, or for one cross-validation.
+/// The arithmetic for one start, or for one cross-validation. It grows a while beyond the sample.
 fn budget(problem: &Problem<'_>) -> f64 {
-    let rows = problem.rows.len().clamp(1000, MOST_ROWS) as f64 / 1000.0;
+    let rows = problem.rows.len().clamp(1000, 4 * MOST_ROWS) as f64 / 1000.0;
     let effort = if problem.settings.effort == Effort::Thorough { 3.0 } else { 1.0 };
     1.5e10 * effort * libm::pow(rows, 0.75)
 }
