@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use solver_core::driver::vector::norm;
 
 use super::newton::{Newton, Trained, step_cost};
 use crate::ensemble::Member;
@@ -9,8 +10,9 @@ use crate::{Activation, Error};
 
 /// The most Gauss-Newton steps after each addition.
 const STEPS: usize = 90;
-/// Growth ends after this many additions in a row that gain less than `LEAST_GAIN`.
-const PATIENCE: usize = 3;
+/// Growth ends after this many additions in a row that gain less than `LEAST_GAIN`: the second
+/// number while the residuals plainly show a missed feature.
+const PATIENCE: (usize, usize) = (3, 8);
 const LEAST_GAIN: f64 = 0.05;
 
 /// A hidden unit: `output · σ(weights · x + bias)`.
@@ -48,6 +50,15 @@ fn assemble(
     })
 }
 
+/// A row around which the residuals agree.
+struct Cluster {
+    row: usize,
+    /// The size that they agree on.
+    size: f64,
+    /// Whether chance could hardly explain it.
+    is_plain: bool,
+}
+
 pub(super) struct Growth<'a> {
     pub(super) newton: &'a Newton<'a>,
     pub(super) activation: Activation,
@@ -64,7 +75,12 @@ impl Growth<'_> {
         let mut best = self.newton.descend(Trained::start(start), 1.0, STEPS)?;
         let (mut spent, mut failures) = (best.cost, 0);
 
-        while failures < PATIENCE {
+        loop {
+            let clusters = self.clusters(&best);
+            let has_missed = clusters.iter().filter(|cluster| cluster.is_plain).count() >= 2;
+            if failures >= if has_missed { PATIENCE.1 } else { PATIENCE.0 } {
+                break;
+            }
             let (mut units, offset) = self.useful_units(&best)?;
             let added = (units.len() * 3 / 10).max(3);
             let parameters = (units.len() + added) * (inputs + 2);
@@ -73,13 +89,12 @@ impl Growth<'_> {
             {
                 break;
             }
-            let (fresh, reach) = self.fresh_units(&best, &units, added)?;
-            units.extend(fresh);
+            units.extend(self.fresh_units(&clusters, &units, added, best.noise));
             let start = Trained {
                 member: assemble(&units, offset, inputs, self.activation)?,
                 ..best.clone()
             };
-            let grown = self.newton.descend(start, 0.3 * reach, STEPS)?;
+            let grown = self.newton.descend(start, 0.3 * clusters[0].size, STEPS)?;
             spent += grown.cost;
             let gain = self.newton.gain(&best, &grown);
             failures = if gain > LEAST_GAIN { 0 } else { failures + 1 };
@@ -117,42 +132,48 @@ impl Growth<'_> {
         Ok((useful, offset))
     }
 
-    /// New units whose ridges pass through clusters of like-signed residuals, and the size of the
-    /// residuals in the worst cluster.
+    /// New units whose ridges pass through the clusters.
     fn fresh_units(
         &mut self,
-        trained: &Trained,
+        clusters: &[Cluster],
         units: &[Unit],
         count: usize,
-    ) -> Result<(Vec<Unit>, f64), Error> {
+        noise: f64,
+    ) -> Vec<Unit> {
         let inputs = self.inputs();
-        let clusters = self.clusters(trained);
-        let sharpness = units
-            .iter()
-            .map(|unit| lane_math::dot(&unit.weights, &unit.weights).sqrt())
-            .sum::<f64>()
-            / units.len().max(1) as f64;
+        let sharpness =
+            units.iter().map(|unit| norm(&unit.weights)).sum::<f64>() / units.len().max(1) as f64;
         let mut fresh = Vec::new();
         for index in 0..count {
-            let (row, _) = clusters[index % clusters.len()];
+            let row = clusters[index % clusters.len()].row;
             let point = &self.newton.sample.features[row * inputs..][..inputs];
             let mut weights: Vec<f64> =
                 (0..inputs).map(|_| self.random.random_range(-1.0..1.0)).collect();
-            let size =
-                (0.5 * sharpness).max(1.0) / lane_math::dot(&weights, &weights).sqrt().max(1e-9);
+            // A missed feature is often a sliver beside a ridge that was found.
+            let distance = |unit: &&Unit| {
+                (lane_math::dot(&unit.weights, point) + unit.bias).abs() / norm(&unit.weights)
+            };
+            if let Some(nearest) = units
+                .iter()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .filter(|_| index == 0)
+            {
+                weights.clone_from(&nearest.weights);
+            }
+            let size = (0.5 * sharpness).max(1.0) / norm(&weights).max(1e-9);
             weights.iter_mut().for_each(|w| *w *= size);
             let bias = self.random.random_range(-1.0..1.0) - lane_math::dot(&weights, point);
             fresh.push(Unit {
                 weights,
                 bias,
-                output: 10.0 * trained.noise * self.random.random_range(-1.0..1.0),
+                output: 10.0 * noise * self.random.random_range(-1.0..1.0),
             });
         }
-        Ok((fresh, clusters[0].1))
+        fresh
     }
 
-    /// Rows around which the residuals agree, each with the size that they agree on, worst first.
-    fn clusters(&mut self, trained: &Trained) -> Vec<(usize, f64)> {
+    /// The clusters, roughly worst first, and then some rows at random.
+    fn clusters(&mut self, trained: &Trained) -> Vec<Cluster> {
         const NEIGHBOURS: usize = 5;
         let (inputs, features) = (self.inputs(), &self.newton.sample.features);
         let residuals = &trained.residuals[..trained.residuals.len().min(1500)];
@@ -178,18 +199,19 @@ impl Growth<'_> {
                 .filter(|(_, residual)| (0.3..3.0).contains(&(residual / own)))
                 .count();
             if agreeing >= 2 && own.abs() < 2.0 {
+                let (size, deviations) = (own.abs(), own.abs() / trained.noise);
+                let urgency = agreeing as f64 * self.random.random::<f64>() * deviations.sqrt();
                 clusters.push((
-                    row,
-                    own.abs(),
-                    agreeing as f64
-                        * self.random.random::<f64>()
-                        * (own.abs() / trained.noise).sqrt(),
+                    urgency,
+                    Cluster { row, size, is_plain: agreeing >= 3 && deviations > 4.0 },
                 ));
             }
         }
-        clusters.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let anywhere = (0..8)
-            .map(|_| (self.random.random_range(0..residuals.len() as u32) as usize, trained.noise));
-        clusters.into_iter().map(|(row, size, _)| (row, size)).chain(anywhere).collect()
+        clusters.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let anywhere = (0..8).map(|_| {
+            let row = self.random.random_range(0..residuals.len() as u32) as usize;
+            Cluster { row, size: trained.noise, is_plain: false }
+        });
+        clusters.into_iter().map(|(_, cluster)| cluster).chain(anywhere).collect()
     }
 }
