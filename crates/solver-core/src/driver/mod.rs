@@ -15,9 +15,12 @@ pub use cursor::{Cursor, Line};
 /// Iterations without a better value or certificate after which a run has stalled.
 const PATIENCE: usize = 1000;
 
-/// The default tolerance, and the step that counts as standing still, as shares of the first
-/// certificate and of the size of the point or the start.
-const SETTLED: (f64, f64) = (1e-10, 1e-8);
+/// The default tolerance, as a share of the first certificate.
+const TOLERANCE: f64 = 1e-10;
+/// A point stands still if its step is this share of its size. So that this can happen at the
+/// origin too, the size is at least `LEAST_SIZE` of the start's.
+const STILL: f64 = 1e-8;
+const LEAST_SIZE: f64 = 1e-4;
 
 /// The outcome of one iteration.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +57,7 @@ pub fn run<O: Objective>(
     let (mut first_certificate, mut best_certificate) = (None, f64::INFINITY);
     let (mut index, mut last_progress, mut small_steps) = (0, 0, 0);
 
-    let (start_size, mut length) = (vector::norm(cursor.point()), f64::INFINITY);
+    let (least_size, mut length) = (LEAST_SIZE * vector::norm(cursor.point()), f64::INFINITY);
 
     let (reason, certificate) = loop {
         let spent = cursor.evaluations().gradients;
@@ -70,7 +73,7 @@ pub fn run<O: Objective>(
         let certificate = cursor.objective().has_exact_gradient().then_some(measure);
         let first = *first_certificate.get_or_insert(measure);
         let tolerance = match stop.tolerance {
-            Tolerance::Settled => SETTLED.0 * first,
+            Tolerance::Settled => TOLERANCE * first,
             Tolerance::Relative(share) => share * first,
             Tolerance::Absolute(tolerance) => tolerance,
         };
@@ -78,7 +81,7 @@ pub fn run<O: Objective>(
         let is_still = || {
             stop.tolerance != Tolerance::Settled
                 || measure == 0.0
-                || length <= SETTLED.1 * start_size.max(vector::norm(cursor.point()))
+                || length <= STILL * least_size.max(vector::norm(cursor.point()))
         };
         if measure < best_certificate || certificate.is_none() {
             (best_certificate, last_progress) = (measure, index);
