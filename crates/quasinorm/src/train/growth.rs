@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use solver_core::driver::vector::norm;
+use solver_core::driver::vector::{norm, scale};
 
 use super::newton::{Newton, Trained, step_cost};
 use crate::ensemble::Member;
@@ -71,7 +71,14 @@ impl Growth<'_> {
         let (rows, inputs) = (self.newton.sample.labels.len(), self.inputs());
 
         let first = (rows / (4 * (inputs + 2))).clamp(2, 8);
-        let start = Member::new(inputs, &[first], self.activation)?.seeded(self.random.random());
+        let mut start =
+            Member::new(inputs, &[first], self.activation)?.seeded(self.random.random());
+        if self.activation == Activation::Softplus {
+            // Sharpening a bend moves a unit's weights and its output together, which is slow. So start sharp.
+            let (hidden, output) = start.parameters.split_at_mut(first * (inputs + 1));
+            scale(hidden, 15.0);
+            scale(output, 1.0 / 15.0);
+        }
         let mut best = self.newton.descend(Trained::start(start), 1.0, STEPS)?;
         let (mut spent, mut failures) = (best.cost, 0);
 
@@ -161,7 +168,7 @@ impl Growth<'_> {
                 weights.clone_from(&nearest.weights);
             }
             let size = (0.5 * sharpness).max(1.0) / norm(&weights).max(1e-9);
-            weights.iter_mut().for_each(|w| *w *= size);
+            scale(&mut weights, size);
             let bias = self.random.random_range(-1.0..1.0) - lane_math::dot(&weights, point);
             fresh.push(Unit {
                 weights,

@@ -88,7 +88,7 @@ pub(super) fn second_look(problem: &Problem<'_>, grown: Trained) -> Result<Candi
         (_, Effort::Normal) => 1,
         (_, Effort::Thorough) => 4,
     };
-    let pair = [(Activation::Tanh, 0.6), (Activation::Softplus, 0.12)];
+    let pair = [(Activation::Tanh, 0.6), (Activation::Softplus, 0.25)];
     let pair = pair
         .map(|(activation, share)| Shape::Grown(settings.activation.unwrap_or(activation), share));
     Ok(train(problem, &pair.repeat(pairs), Some(grown))?.0)
