@@ -42,12 +42,12 @@ def teacher(binaries: Path, seeds: int, plot: Path | None) -> None:
 
     print("| Method | Mean error | Median error | CPU s a fit |\n|---|---|---|---|")
     figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
-    for name, (errors, times) in zip(methods, scores.transpose(1, 2, 0), strict=True):
+    for name, marker, (errors, times) in zip(methods, "v^<>sDo*", scores.transpose(1, 2, 0), strict=True):
         print(f"| {name} | {errors.mean():.3g} | {np.median(errors):.3g} | {times.mean():.2f} |")
-        place = (times.mean(), errors.mean())
-        axes.loglog(*place, "o", color="#d55e00" if name.startswith("quasinorm") else "#0072b2")
-        axes.annotate(name, place, (6, 3), textcoords="offset points")
-    axes.set(xlabel="CPU seconds a fit", ylabel="mean test error", title=f"{seeds} teacher problems", xlim=(0.05, 10))
+        colour = "#d55e00" if name.startswith("quasinorm") else "#0072b2"
+        axes.loglog(times.mean(), errors.mean(), marker, color=colour, markersize=9, label=name)
+    axes.set(xlabel="CPU seconds a fit", ylabel="mean test error", title=f"{seeds} teacher problems", xlim=(0.05, 3))
+    figure.legend(loc="outside right center", frameon=False)
     if plot:
         with plt.rc_context({"svg.fonttype": "none"}):
             figure.savefig(plot, metadata={"Date": None})

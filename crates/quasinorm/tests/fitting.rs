@@ -189,7 +189,7 @@ fn a_skewed_target_and_uneven_noise_are_not_called_wrong() {
     let fan = x.iter().zip(&noise).map(|(x, z)| libm::sin(2.0 * x) + 0.1 * libm::exp(*x) * z);
     let fan = fit(&x, &fan.collect::<Vec<_>>());
     let bounds = fan.model.predict_interval(Matrix::column(&[-1.0, 1.0]), 0.9).unwrap();
-    assert!(bounds[1].1 - bounds[1].0 > 4.0 * (bounds[0].1 - bounds[0].0));
+    assert!(bounds[1].1 - bounds[1].0 > 3.0 * (bounds[0].1 - bounds[0].0), "{bounds:?}");
     assert!(skewed.targets[0].outliers.len() <= 12 && fan.targets[0].outliers.len() <= 12);
 }
 

@@ -4,30 +4,11 @@ use anyhow::{Result, bail, ensure};
 use quasinorm::{Column, Encoding, Regressor, Schema};
 
 use super::names::is_identifier;
+use super::roles::{Cast, Roles};
 use super::tally::{Tally, Verdict};
 use super::totals::Totals;
 use super::{MAX_VALUES, Record, Table};
 use crate::text::{counted, listed, quoted};
-
-/// The flags that say what the columns are for.
-#[derive(clap::Args, Default)]
-pub(crate) struct Roles {
-    /// The column to predict; may be repeated [default: the last]
-    #[arg(long, short, value_name = "NAME")]
-    target: Vec<String>,
-    /// A column to leave out; may be repeated
-    #[arg(long, value_name = "NAME")]
-    drop: Vec<String>,
-    /// A column to treat as categories, even if it holds numbers; may be repeated
-    #[arg(long, value_name = "NAME")]
-    categorical: Vec<String>,
-    /// A column of numbers to use, even if it looks like an id; may be repeated
-    #[arg(long, value_name = "NAME")]
-    keep: Vec<String>,
-    /// A column of row weights
-    #[arg(long, value_name = "NAME")]
-    weights: Option<String>,
-}
 
 /// A table as numbers.
 pub(crate) struct Training {
@@ -49,51 +30,12 @@ pub(crate) struct Training {
 
 impl Training {
     pub(crate) fn read(table: &mut Table, roles: &Roles) -> Result<Self> {
-        let find = |names: &[String]| {
-            names.iter().map(|name| table.find(name)).collect::<Result<Vec<usize>>>()
-        };
-        let (mut targets, dropped, categorical) =
-            (find(&roles.target)?, find(&roles.drop)?, find(&roles.categorical)?);
-        let kept = find(&roles.keep)?;
-        let weight_column = find(roles.weights.as_slice())?.pop();
-        let mut free: Vec<usize> = (0..table.names.len())
-            .filter(|j| !targets.contains(j) && !dropped.contains(j) && weight_column != Some(*j))
+        let Cast { inputs, targets, dropped, categorical, kept, weights: weight_column } =
+            roles.cast(table)?;
+        let mut tallies: Vec<Tally> = inputs
+            .iter()
+            .map(|&column| Tally::new(column, categorical.contains(&column)))
             .collect();
-        if targets.is_empty() {
-            targets.extend(free.pop());
-            let is_unnamed = |&column: &usize| {
-                table.header.is_some()
-                    && table.names[column] == (column + 1).to_string()
-                    && table.names[0] != "1"
-            };
-            ensure!(
-                !targets.iter().any(is_unnamed),
-                "the last column has no name; choose the column to predict with --target"
-            );
-        }
-        for (index, target) in targets.iter().enumerate() {
-            let is_taken = targets[..index].contains(target)
-                || dropped.contains(target)
-                || categorical.contains(target)
-                || weight_column == Some(*target);
-            ensure!(
-                !is_taken,
-                "{} is a target, so no other flag may name it",
-                quoted(&table.names[*target])
-            );
-        }
-        ensure!(
-            !free.is_empty(),
-            "the table has no column to predict from; is the --delimiter right?"
-        );
-        ensure!(
-            free.len() <= Regressor::MAX_INPUTS,
-            "the table is over the limit of {} input columns; --drop some",
-            Regressor::MAX_INPUTS
-        );
-
-        let mut tallies: Vec<Tally> =
-            free.iter().map(|&column| Tally::new(column, categorical.contains(&column))).collect();
         let (mut labels, mut weights, mut lines, mut unlabelled) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         let (mut record, mut totals) = (Record::default(), Totals::default());

@@ -11,15 +11,17 @@ mod learn;
 mod names;
 mod reader;
 mod record;
+mod roles;
 mod sheet;
 mod tally;
 mod totals;
 
 pub(crate) use cell::is_number;
 pub(crate) use encode::Encoder;
-pub(crate) use learn::{Roles, Training};
+pub(crate) use learn::Training;
 pub(crate) use reader::Table;
 pub(crate) use record::Record;
+pub(crate) use roles::Roles;
 
 use anyhow::{Context, Result, bail};
 use cell::Decimal;

@@ -69,7 +69,6 @@ impl Growth<'_> {
     /// Grows a network within a `budget` of arithmetic.
     pub(super) fn grow(&mut self, budget: f64) -> Result<Trained, Error> {
         let (rows, inputs) = (self.newton.sample.labels.len(), self.inputs());
-
         let first = (rows / (4 * (inputs + 2))).clamp(2, 8);
         let mut start =
             Member::new(inputs, &[first], self.activation)?.seeded(self.random.random());
