@@ -100,7 +100,7 @@ impl<'a> Risk<'a> {
         Self { values_on_batch: true, ..self }
     }
 
-    /// Sets up all that evaluation needs, so that it allocates nothing.
+    /// Sets up the batch and the tapes anew, after a change of the rows.
     fn prepare(mut self) -> Result<Self, Error> {
         let (network, rows) = (self.data.network, all_rows(&self.data, &self.active).count());
         self.batch = None;
@@ -118,13 +118,7 @@ impl<'a> Risk<'a> {
             self.batch.is_none() && rows.saturating_mul(network.unit_count()) <= TAPE_BUDGET;
         self.recorded_at = keeps_tapes.then(|| Vec::with_capacity(network.parameter_count()));
 
-        let shard_count = |rows: usize| rows.div_ceil(shard_rows(network, rows));
-        let shards =
-            shard_count(rows).max(self.batch.as_ref().map_or(1, |batch| shard_count(batch.size)));
-        let tapes = if keeps_tapes { shard_rows(network, rows).div_ceil(BLOCK_ROWS) } else { 1 };
-        let gradient = |index| vec![0.0; if index == 0 { 0 } else { network.parameter_count() }];
-        self.shards =
-            (0..shards).map(|index| (Shard::new(network, tapes), gradient(index))).collect();
+        self.shards.clear();
         Ok(self)
     }
 
@@ -147,8 +141,14 @@ impl<'a> Risk<'a> {
             .filter(|_| differentiate || self.values_on_batch)
             .map_or(all, |batch| Rows::Listed(batch.rows()));
         let share = shard_rows(data.network, rows.count());
-        let ((first, _), others) =
-            self.shards[..rows.count().div_ceil(share)].split_first_mut().expect("there is a row");
+        let count = rows.count().div_ceil(share);
+        // Only the first pass of each size allocates, so a run on batches never pays for all the rows.
+        for index in self.shards.len()..count {
+            let tapes = if self.recorded_at.is_some() { share.div_ceil(BLOCK_ROWS) } else { 1 };
+            let gradient = vec![0.0; if index == 0 { 0 } else { point.len() }];
+            self.shards.push((Shard::new(data.network, tapes), gradient));
+        }
+        let ((first, _), others) = self.shards[..count].split_first_mut().expect("there is a row");
         let mut run_first = || first.run(data, point, rows.part(0, share), pass, gradient);
         if others.is_empty() {
             run_first();

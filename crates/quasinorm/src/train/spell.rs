@@ -76,7 +76,8 @@ impl Run<'_> {
         let steps = (steps as f64 / size) as usize + 1;
         let mut risk = self
             .risk(&self.sample.labels, self.problem.loss(1.0, 1.2 * noise)?)?
-            .minibatch(batch.min(rows), Sampling::Epochs, seed)?;
+            .minibatch(batch.min(rows), Sampling::Epochs, seed)?
+            .values_on_batch();
 
         let schedule = Schedule::from_fn(move |t| {
             let done = (t + 1) as f64 / steps as f64;
