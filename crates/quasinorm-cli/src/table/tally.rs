@@ -21,7 +21,6 @@ pub(super) struct Tally {
     dates: usize,
     /// The rows that hold each word, for the first words up to one more than the limit.
     words: HashMap<String, Vec<usize>>,
-    word_cells: usize,
     /// The rows whose cell is missing.
     pub(super) gaps: Vec<usize>,
     /// The complaints about the first cell that is not a number, and the first that is not a date.
@@ -58,7 +57,6 @@ impl Tally {
             Cell::Number(_) => self.numbers += 1,
             Cell::Date(_) => self.dates += 1,
             Cell::Text => {
-                self.word_cells += 1;
                 let word = record.get(self.column);
                 if let Some(rows) = self.words.get_mut(word) {
                     rows.push(row);
@@ -71,7 +69,7 @@ impl Tally {
     }
 
     fn present(&self) -> usize {
-        self.numbers + self.dates + self.word_cells
+        self.values.len() - self.gaps.len()
     }
 
     /// Each row's category, if it has one.
