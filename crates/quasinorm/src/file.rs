@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use solver_core::driver::require;
 
 use crate::scaling::{Affine, InputScaling};
-use crate::{Error, ensemble, features, model, noise, schema};
+use crate::{Error, ensemble, features, model, noise};
 
 const VERSION: u32 = 1;
 /// Every version starts so, and goes on with its number and a comma.
@@ -93,7 +93,7 @@ macro_rules! mirror {
 mirror!(Activation of crate::Activation { Identity, Tanh, Softplus, Logistic, Relu });
 mirror!(Solver of crate::Solver { Auto, GaussNewton, Adam, Proximal, FrankWolfe });
 mirror!(Features of features::Features { Linear, Softened, Ranks(knots: Vec<Vec<f64>>), Ramps(knots: Vec<Vec<f64>>) });
-mirror!(Encoding of schema::Encoding { Number(fill: f64), Date(fill: f64), Categories(shares: Vec<(String, f64)>) });
+mirror!(Encoding of crate::Encoding { Number(fill: f64), Date(fill: f64), Categories(shares: Vec<(String, f64)>) });
 
 /// It ignores line ends, which version control may convert.
 fn checksum(body: &str) -> u32 {
@@ -197,9 +197,11 @@ impl Model {
         };
         let inputs = inputs
             .into_iter()
-            .map(|(name, encoding)| schema::Column::new(name, encoding.load()))
+            .map(|(name, encoding)| crate::Column::new(name, encoding.load()))
             .collect();
-        model.with_schema(schema::Schema { inputs, targets, missing, unnamed_columns })
+        let mut schema = crate::Schema::new(inputs, targets);
+        (schema.missing, schema.unnamed_columns) = (missing, unnamed_columns);
+        model.with_schema(schema)
     }
 }
 

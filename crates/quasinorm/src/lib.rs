@@ -9,7 +9,6 @@ mod model;
 mod noise;
 mod regressor;
 mod scaling;
-mod schema;
 mod statistics;
 mod train;
 
@@ -17,5 +16,5 @@ pub use diagnosis::{Diagnosis, Fit, Note, Progress, Stage};
 pub use error::Error;
 pub use fnn_model::{Activation, Error as ArgumentError, Matrix};
 pub use model::{Component, Model};
+pub use quasinorm_table::{Categories, Column, Encoding, Frame, Schema, Values};
 pub use regressor::{Effort, Regressor, Scaling, Solver};
-pub use schema::{Column, Encoding, Schema};

@@ -1,8 +1,14 @@
 //! What a model remembers of the table that it came from.
 
+mod conform;
+mod describe;
+mod encode;
+#[cfg(test)]
+mod tests;
+
 /// The columns of a table, and how each became a model's inputs.
 ///
-/// The `quasinorm` command stores one in each model that it writes. This crate only keeps it.
+/// The `quasinorm` command stores one in each model that it writes.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Schema {
