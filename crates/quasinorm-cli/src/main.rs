@@ -1,10 +1,11 @@
 //! The `quasinorm` command: tables in, tables and reports out.
 
 mod commands;
+mod estimator;
 mod output;
+mod reading;
 mod report;
 mod summary;
-mod table;
 mod text;
 
 use std::io::{ErrorKind, Write};

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
+use quasinorm_table::is_number;
 use tempfile::TempPath;
-
-use crate::table::is_number;
 
 /// The drafts that an interruption must remove.
 fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {

@@ -1,19 +1,18 @@
 //! What a fit read, chose and found, as text and as JSON.
 
-use std::collections::HashSet;
 use std::path::Path;
 
-use quasinorm::{Component, Encoding, Fit, Note};
+use quasinorm::{Component, Encoding, Fit, Note, Schema};
+use quasinorm_table::Training;
 use serde_json::json;
 
-use crate::table::{Table, Training};
 use crate::text::{counted, listed, quoted, rounded};
 
 pub(crate) struct Summary<'a> {
     pub(crate) data: &'a Path,
     pub(crate) training: &'a Training,
     pub(crate) fit: &'a Fit,
-    table: &'a Table,
+    pub(crate) schema: &'a Schema,
     pub(crate) notes: Vec<String>,
 }
 
@@ -23,12 +22,11 @@ pub(crate) type Line = (&'static str, String);
 impl<'a> Summary<'a> {
     pub(crate) fn new(
         data: &'a Path,
-        table: &'a Table,
         training: &'a Training,
+        schema: &'a Schema,
         fit: &'a Fit,
     ) -> Self {
-        let names: Vec<String> = training
-            .schema
+        let names: Vec<String> = schema
             .inputs
             .iter()
             .flat_map(|column| match &column.encoding {
@@ -53,17 +51,21 @@ impl<'a> Summary<'a> {
             ),
             other => format!("{other:?}"),
         };
-        let mut notes: Vec<String> =
-            table.notes.iter().cloned().chain(fit.notes.iter().map(in_words)).collect();
-        let filled: HashSet<&usize> = training.filled.iter().collect();
-        for (name, diagnosis) in training.schema.targets.iter().zip(&fit.targets) {
+        let mut notes: Vec<String> = training
+            .notes
+            .iter()
+            .map(ToString::to_string)
+            .chain(fit.notes.iter().map(in_words))
+            .collect();
+        for (name, diagnosis) in schema.targets.iter().zip(&fit.targets) {
             if diagnosis.expected_error >= 0.95 * diagnosis.constant_error {
                 notes.push(format!(
                     "on the rows that look sound, the model of {} is hardly better than a constant",
                     quoted(name)
                 ));
             }
-            let excused = diagnosis.outliers.iter().filter(|row| filled.contains(row)).count();
+            let excused =
+                diagnosis.outliers.iter().filter(|&&row| training.has_missing_cell(row)).count();
             if excused > 0 {
                 notes.push(format!(
                     "a missing input, and not the label, may be at fault in {} of {}",
@@ -72,28 +74,24 @@ impl<'a> Summary<'a> {
                 ));
             }
         }
-        Self { data, training, fit, table, notes }
+        Self { data, training, fit, schema, notes }
     }
 
     fn input_names(&self) -> Vec<&str> {
-        self.training.schema.inputs.iter().map(|column| column.name.as_str()).collect()
+        self.schema.inputs.iter().map(|column| column.name.as_str()).collect()
     }
 
     pub(crate) fn table_lines(&self) -> Vec<Line> {
-        let Training { lines, unlabelled, filled, left_out, .. } = self.training;
-        let header =
-            if self.training.schema.unnamed_columns.is_some() { ", no header" } else { "" };
+        let Training { inputs, unlabelled, left_out, format, file_width, .. } = self.training;
+        let missing_cells = self.training.missing_cells();
+        let header = if self.schema.unnamed_columns.is_some() { ", no header" } else { "" };
         let size = format!(
             "{} of {}",
-            counted(lines.len() + unlabelled, "row"),
-            counted(self.table.names.len(), "column")
+            counted(inputs.rows() + unlabelled, "row"),
+            counted(*file_width, "column")
         );
         let all = [
-            (
-                true,
-                "Read",
-                format!("{size} from {} ({}{header})", self.data.display(), self.table.format),
-            ),
+            (true, "Read", format!("{size} from {} ({format}{header})", self.data.display())),
             (true, "Inputs", listed(self.input_names())),
             (!left_out.is_empty(), "Left out", listed(left_out)),
             (
@@ -102,19 +100,19 @@ impl<'a> Summary<'a> {
                 format!(
                     "{} with a missing target left out, {} used",
                     counted(*unlabelled, "row"),
-                    lines.len()
+                    inputs.rows()
                 ),
             ),
-            (!filled.is_empty(), "Filled in", counted(filled.len(), "missing input cell")),
+            (missing_cells > 0, "Filled in", counted(missing_cells, "missing input cell")),
         ];
         all.into_iter().filter(|line| line.0).map(|(_, heading, text)| (heading, text)).collect()
     }
 
     pub(crate) fn target_lines(&self, target: usize) -> Vec<Line> {
-        let (diagnosis, rows) = (&self.fit.targets[target], self.training.lines.len());
+        let (diagnosis, rows) = (&self.fit.targets[target], self.training.inputs.rows());
         let (wrong, headings) =
             (diagnosis.outliers.len(), ["Chose"].into_iter().chain(std::iter::repeat("")));
-        let mut lines = vec![("Target", quoted(&self.training.schema.targets[target]))];
+        let mut lines = vec![("Target", quoted(&self.schema.targets[target]))];
         lines.extend(
             headings.zip(
                 self.fit
@@ -150,7 +148,7 @@ impl<'a> Summary<'a> {
     }
 
     pub(crate) fn json(&self, model: &Path) -> String {
-        let Self { training, fit, .. } = self;
+        let Self { training, schema, fit, .. } = self;
         let component = |part: &Component| {
             json!({
                 "share": part.share,
@@ -163,7 +161,7 @@ impl<'a> Summary<'a> {
         };
         let targets = fit.targets.iter().enumerate().map(|(target, diagnosis)| {
             json!({
-                "name": training.schema.targets[target],
+                "name": schema.targets[target],
                 "expected_error": diagnosis.expected_error,
                 "constant_error": diagnosis.constant_error,
                 "flagged_rows": diagnosis.outliers.len(),
@@ -172,9 +170,9 @@ impl<'a> Summary<'a> {
             })
         });
         let summary = json!({
-            "rows": training.lines.len(),
+            "rows": training.inputs.rows(),
             "unlabelled_rows": training.unlabelled,
-            "filled_cells": training.filled.len(),
+            "filled_cells": training.missing_cells(),
             "inputs": self.input_names(),
             "left_out": training.left_out,
             "targets": targets.collect::<Vec<_>>(),

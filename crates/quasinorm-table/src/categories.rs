@@ -91,6 +91,22 @@ impl Dictionary {
     }
 }
 
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+impl Dictionary {
+    pub(crate) fn len(&self) -> usize {
+        self.codes.len()
+    }
+
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.codes.contains_key(name)
+    }
+
+    /// The names, in no particular order.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.codes.keys().map(String::as_str)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

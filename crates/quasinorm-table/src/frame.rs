@@ -35,18 +35,22 @@ impl Frame {
     /// Adds a last column. It must be as long as the others, have a new name, and hold no infinity.
     pub fn with(mut self, name: impl Into<String>, values: Values) -> Result<Self, Error> {
         let name = name.into();
-        if let Some(expected) = self.rows.filter(|&rows| rows != values.len()) {
-            return Err(Error::WrongLength { column: name, found: values.len(), expected });
-        }
         if self.positions.contains_key(&name) {
             return Err(Error::RepeatedName { name });
         }
-        let numbers = values.as_numbers().unwrap_or_default();
-        if let Some(row) = numbers.iter().position(|value| value.is_infinite()) {
-            return Err(Error::Infinite { column: name, row });
-        }
+        self.check(&name, &values)?;
         self.push(name, values);
         Ok(self)
+    }
+
+    /// Puts new values in a column, under the rules of [`with`](Self::with), and returns the old ones.
+    pub fn replace(&mut self, name: &str, values: Values) -> Result<Values, Error> {
+        let Some(&position) = self.positions.get(name) else {
+            let name = name.to_owned();
+            return Err(Error::UnknownColumn { name, nearest: Vec::new(), has_header: true });
+        };
+        self.check(name, &values)?;
+        Ok(std::mem::replace(&mut self.columns[position], values))
     }
 
     /// The number of rows.
@@ -100,6 +104,23 @@ impl Frame {
         Self { rows: Some(rows), ..Self::default() }
     }
 
+    /// A frame without columns, for the rows of a file.
+    #[cfg(any(feature = "csv", feature = "xlsx"))]
+    pub(crate) fn of_file(origin: Origin) -> Self {
+        Self { rows: Some(origin.lines.len()), origin: Some(origin), ..Self::default() }
+    }
+
+    fn check(&self, name: &str, values: &Values) -> Result<(), Error> {
+        if let Some(expected) = self.rows.filter(|&rows| rows != values.len()) {
+            return Err(Error::WrongLength { column: name.into(), found: values.len(), expected });
+        }
+        let numbers = values.as_numbers().unwrap_or_default();
+        match numbers.iter().position(|value| value.is_infinite()) {
+            Some(row) => Err(Error::Infinite { column: name.into(), row }),
+            None => Ok(()),
+        }
+    }
+
     pub(crate) fn origin(&self) -> Option<&Origin> {
         self.origin.as_ref()
     }
@@ -145,6 +166,15 @@ mod tests {
             add("t", &[0.0, f64::INFINITY, 0.0]),
             Err(Error::Infinite { row: 1, .. })
         ));
+    }
+
+    #[test]
+    fn a_column_is_replaced_in_place() {
+        let mut frame = sample();
+        let zeros = |rows| Values::Numbers(vec![0.0; rows]);
+        assert_eq!(frame.replace("kind", zeros(3)).unwrap(), sample().columns()[1]);
+        assert_eq!(frame.columns()[1], zeros(3));
+        assert!(frame.replace("kind", zeros(2)).is_err() && frame.replace("z", zeros(3)).is_err());
     }
 
     #[test]

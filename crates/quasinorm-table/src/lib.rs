@@ -3,6 +3,8 @@
 mod categories;
 mod error;
 mod frame;
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+mod read;
 mod schema;
 mod text;
 mod values;
@@ -10,5 +12,9 @@ mod values;
 pub use categories::Categories;
 pub use error::Error;
 pub use frame::Frame;
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+pub use read::{
+    Batch, Batches, Decimal, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
+};
 pub use schema::{Column, Encoding, Schema};
 pub use values::Values;

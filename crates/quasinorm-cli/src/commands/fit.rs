@@ -6,14 +6,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use quasinorm::{Fit, Matrix, Regressor};
+use quasinorm::{Fit, Regressor};
+use quasinorm_table::Training;
 
 use super::{MAX_MODEL_BYTES, Threads};
 use crate::output::{self, Output, inert};
-use crate::report;
+use crate::reading::{Options, Roles};
 use crate::summary::Summary;
-use crate::table::{Options, Roles, Table, Training};
 use crate::text::tell;
+use crate::{estimator, report};
 
 const EXAMPLES: &str = "Examples:
   quasinorm fit data.csv
@@ -165,16 +166,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         .with_style(ProgressStyle::with_template("{spinner} {elapsed} {msg}")?);
     let spinner = spinner.with_message("reading").with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let read = |mut table| Ok((Training::read(&mut table, &arguments.roles)?, table));
-    let (mut training, table) = Table::open(data, &arguments.reading)
-        .and_then(read)
-        .with_context(|| data.display().to_string())?;
+    let in_data = || data.display().to_string();
+    let table = arguments.reading.open(data).with_context(in_data)?;
+    let mut training = table.read_training(&arguments.roles.to_library()).with_context(in_data)?;
+    let schema = training.schema();
+    estimator::check_size(&schema, training.inputs.rows()).with_context(in_data)?;
 
     let regressor = training.weights.take().into_iter().try_fold(regressor, Regressor::weights)?;
-    let rows = training.lines.len();
-    let inputs = Matrix::column_major(&training.inputs, rows, training.inputs.len() / rows)?;
-    let labels = Matrix::row_major(&training.labels, rows, training.schema.targets.len())?;
-    let mut fit = regressor.diagnose_observed(inputs, labels, |progress| {
+    let fit = estimator::diagnose(&regressor, &schema, &training, |progress| {
         if !spinner.is_hidden() && !spinner.message().ends_with(progress.stage) {
             spinner.set_message(format!(
                 "target {}: training {}",
@@ -184,11 +183,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         }
         ControlFlow::Continue(())
     })?;
-    fit.model = fit.model.with_schema(training.schema.clone())?;
     drop(spinner);
 
     // Every file is drafted before any is put in place.
-    let summary = Summary::new(data, &table, &training, &fit);
+    let summary = Summary::new(data, &training, &schema, &fit);
     let model = fit.model.to_ron();
     ensure!(
         model.len() as u64 <= MAX_MODEL_BYTES,
@@ -201,7 +199,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = report {
         drafts.push(Output::holding(
             path,
-            report::page(&summary, inputs, arguments.settings.seed)?.as_bytes(),
+            report::page(&summary, arguments.settings.seed)?.as_bytes(),
         )?);
     }
     drafts.into_iter().try_for_each(Output::finish)?;
@@ -213,7 +211,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 
 /// With several targets, a last column says which label is wrong.
 fn outlier_list(training: &Training, fit: &Fit) -> Result<Vec<u8>> {
-    let targets = &training.schema.targets;
+    let targets = training.labels.names();
     let mut flagged: Vec<(usize, usize)> = fit
         .targets
         .iter()
@@ -228,12 +226,12 @@ fn outlier_list(training: &Training, fit: &Fit) -> Result<Vec<u8>> {
     writer.write_record(&["line", "label", "prediction", "score", "target"][..width])?;
     for place @ (target, row) in flagged {
         let numbers = [
-            training.labels[row * targets.len() + target],
+            estimator::labels_of(&training.labels, target)[row],
             fit.targets[target].predictions[row],
             score(&place),
         ];
         writer.serialize((
-            training.lines[row],
+            training.inputs.line(row),
             numbers,
             &[inert(&targets[target])][..width - 4],
         ))?;

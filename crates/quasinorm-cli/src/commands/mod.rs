@@ -9,9 +9,11 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use quasinorm::Model;
+use quasinorm::{Column, Encoding, Model, Schema};
+use quasinorm_table::{Batches, Table};
 
-use crate::table::{Encoder, Options, Table};
+use crate::reading::Options;
+use crate::text::{counted, tell};
 
 const MAX_MODEL_BYTES: u64 = 256 << 20;
 
@@ -55,17 +57,43 @@ impl Application {
         Ok(Model::from_ron(&String::from_utf8_lossy(&bytes))?)
     }
 
-    fn open(&self) -> Result<(Model, Encoder)> {
+    /// The model, its columns, and the table's rows as its inputs.
+    fn open(&self) -> Result<(Model, Schema, Batches<'static>)> {
         self.threads.start()?;
         let model = self.load_model().with_context(|| self.model.display().to_string())?;
-        let encoder = self.in_data(
-            Table::open(&self.data, &self.reading).and_then(|table| Encoder::new(table, &model)),
-        )?;
-        Ok((model, encoder))
+        let table = self.in_data(self.reading.open(&self.data))?;
+        let schema = match model.schema() {
+            Some(schema) => schema.clone(),
+            None => self.in_data(by_position(&table, &model))?,
+        };
+        let batches = self.in_data(table.batches(&schema))?;
+        Ok((model, schema, batches))
     }
 
     /// Names the table in an error.
-    fn in_data<T>(&self, outcome: Result<T>) -> Result<T> {
-        outcome.with_context(|| self.data.display().to_string())
+    fn in_data<T>(&self, outcome: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
+        outcome.map_err(|error| error.into().context(self.data.display().to_string()))
+    }
+}
+
+/// A model saved by the library knows no names: the table holds its inputs in order, and then perhaps its targets.
+fn by_position(table: &Table<'_>, model: &Model) -> Result<Schema> {
+    let (names, inputs, targets) = (table.names(), model.inputs(), model.targets());
+    ensure!(
+        [inputs, inputs + targets].contains(&names.len()),
+        "the model names no columns, so the table must have just its {}, in order",
+        counted(inputs, "input")
+    );
+    let columns = names[..inputs].iter().map(|name| Column::new(name, Encoding::Number(f64::NAN)));
+    let target = |index: usize| {
+        names.get(inputs + index).cloned().unwrap_or_else(|| format!("y{}", index + 1))
+    };
+    Ok(Schema::new(columns.collect(), (0..targets).map(target).collect()))
+}
+
+/// Tells what was skipped, missing or unseen.
+fn tell_notes(batches: &Batches<'_>) {
+    for note in batches.notes() {
+        tell(if note.is_warning() { "warning" } else { "note" }, note);
     }
 }

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Application;
+use super::{Application, tell_notes};
+use crate::estimator;
 use crate::output::{self, Output, inert};
 use crate::text::quoted;
 
@@ -27,38 +28,38 @@ pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Re
         "--interval must be above 0 and below 1, such as 0.9"
     );
     output::check(&[&application.model, &application.data], output)?;
-    let (model, mut encoder) = application.open()?;
+    let (model, schema, mut batches) = application.open()?;
 
     let suffixes = &["predicted", "lower", "upper"][..if interval.is_some() { 3 } else { 1 }];
-    let added: Vec<String> = encoder
-        .schema
+    let added: Vec<String> = schema
         .targets
         .iter()
         .flat_map(|name| suffixes.iter().map(move |suffix| format!("{name}_{suffix}")))
         .collect();
     for name in &added {
         ensure!(
-            !encoder.table.names.contains(name),
+            !batches.names().contains(name),
             "the table already has a column {}; rename or remove it",
             quoted(name)
         );
     }
     // A table that cannot be read at all prints nothing.
-    let mut has_rows = application.in_data(encoder.advance())?;
+    let mut next = application.in_data(batches.next().transpose())?;
     let mut output = Output::create(output.as_ref())?;
     let mut writer = csv::Writer::from_writer(&mut output);
-    writer.write_record(
-        encoder.table.names.iter().chain(&added).map(|name| inert(name).into_owned()),
-    )?;
+    writer
+        .write_record(batches.names().iter().chain(&added).map(|name| inert(name).into_owned()))?;
 
-    while has_rows {
-        let predictions = model.predict(encoder.inputs()?)?;
+    while let Some(batch) = next {
+        let inputs = batch.inputs();
+        let predictions = estimator::predict(&model, &schema, inputs)?;
         let bounds = interval
-            .map(|share| Ok::<_, anyhow::Error>(model.predict_interval(encoder.inputs()?, share)?))
+            .map(|share| estimator::predict_interval(&model, &schema, inputs, share))
             .transpose()?;
-        for (row, record) in encoder.records.iter().enumerate() {
-            (0..encoder.table.names.len())
-                .try_for_each(|column| writer.write_field(inert(record.get(column)).as_bytes()))?;
+        for row in 0..inputs.rows() {
+            for cell in (0..).map_while(|column| batch.cell(row, column)) {
+                writer.write_field(inert(cell).as_bytes())?;
+            }
             for index in row * model.targets()..(row + 1) * model.targets() {
                 let range = bounds.iter().flat_map(|bounds| <[f64; 2]>::from(bounds[index]));
                 [predictions[index]]
@@ -68,10 +69,10 @@ pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Re
             }
             writer.write_record(None::<&[u8]>)?;
         }
-        has_rows = application.in_data(encoder.advance())?;
+        next = application.in_data(batches.next().transpose())?;
     }
     writer.flush()?;
     drop(writer);
-    encoder.tell_notes();
+    tell_notes(&batches);
     output.finish()
 }

@@ -1,10 +1,10 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use quasinorm::Matrix;
 use serde_json::json;
 
-use super::Application;
+use super::{Application, tell_notes};
+use crate::estimator;
 use crate::text::{counted, quoted, rounded};
 
 #[derive(clap::Args)]
@@ -29,24 +29,31 @@ fn mean(errors: &[f64]) -> f64 {
 }
 
 pub(crate) fn run(Arguments { json, application }: &Arguments) -> Result<()> {
-    let (model, mut encoder) = application.open()?;
+    let (model, schema, mut batches) = application.open()?;
     let (targets, thresholds) = (model.targets(), model.outlier_thresholds());
     let mut errors = vec![Errors::default(); targets];
-    while application.in_data(encoder.advance())? {
-        let (inputs, labels) = (encoder.inputs()?, application.in_data(encoder.labels())?);
-        let filled: Vec<f64> = labels.iter().map(|label| label.unwrap_or(0.0)).collect();
-        let scores =
-            model.outlier_scores(inputs, Matrix::row_major(&filled, inputs.rows(), targets)?)?;
-        for (index, prediction) in model.predict(inputs)?.into_iter().enumerate() {
-            let Errors { sound, wrong } = &mut errors[index % targets];
-            let list = if scores[index] > thresholds[index % targets] { wrong } else { sound };
-            list.extend(labels[index].map(|label| (label - prediction).abs()));
+    for batch in &mut batches {
+        let batch = application.in_data(batch)?;
+        let labels = application.in_data(batch.labels())?;
+        let scores = estimator::outlier_scores(&model, &schema, batch.inputs(), &labels)?;
+        let predictions = estimator::predict(&model, &schema, batch.inputs())?;
+        for (target, Errors { sound, wrong }) in errors.iter_mut().enumerate() {
+            let labels = estimator::labels_of(&labels, target);
+            for (row, label) in labels.iter().enumerate().filter(|(_, label)| !label.is_nan()) {
+                let index = row * targets + target;
+                let error = (label - predictions[index]).abs();
+                if scores[index] > thresholds[target] {
+                    wrong.push(error);
+                } else {
+                    sound.push(error);
+                }
+            }
         }
     }
-    encoder.tell_notes();
+    tell_notes(&batches);
 
     let (mut text, mut objects) = (String::new(), Vec::new());
-    for (name, Errors { sound, wrong }) in encoder.schema.targets.iter().zip(errors) {
+    for (name, Errors { sound, wrong }) in schema.targets.iter().zip(errors) {
         let mut all = [&sound[..], &wrong].concat();
         ensure!(!all.is_empty(), "no row has a label in {}", quoted(name));
         all.sort_unstable_by(f64::total_cmp);

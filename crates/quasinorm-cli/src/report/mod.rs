@@ -6,8 +6,9 @@ mod plot;
 
 use anyhow::Result;
 use askama::Template;
-use quasinorm::{Diagnosis, Matrix};
+use quasinorm::Diagnosis;
 
+use crate::estimator::labels_of;
 use crate::summary::{Line, Summary};
 use crate::text::rounded;
 use plot::{Plot, bulk, span};
@@ -48,7 +49,7 @@ struct Figure {
 
 /// One target's training rows.
 struct Rows<'a> {
-    labels: Vec<f64>,
+    labels: &'a [f64],
     diagnosis: &'a Diagnosis,
     threshold: f64,
     /// The rows to draw: an even sample, and the worst.
@@ -136,9 +137,9 @@ impl Rows<'_> {
     }
 }
 
-fn section<'a>(summary: &'a Summary<'a>, inputs: Matrix<'_>, target: usize) -> Result<Section<'a>> {
-    let Summary { training, fit, .. } = summary;
-    let (diagnosis, count) = (&fit.targets[target], training.lines.len());
+fn section<'a>(summary: &'a Summary<'a>, target: usize) -> Result<Section<'a>> {
+    let Summary { training, schema, fit, .. } = summary;
+    let (diagnosis, count) = (&fit.targets[target], training.inputs.rows());
     let worst = &diagnosis.outliers[..diagnosis.outliers.len().min(MOST_SUSPECTS)];
     let mut shown: Vec<usize> = (0..count)
         .step_by(count.div_ceil(MOST_POINTS / fit.targets.len().min(MOST_TARGETS)))
@@ -146,7 +147,7 @@ fn section<'a>(summary: &'a Summary<'a>, inputs: Matrix<'_>, target: usize) -> R
         .collect();
     shown.sort_unstable();
     shown.dedup();
-    let labels = training.labels[target..].iter().step_by(fit.targets.len()).copied().collect();
+    let labels = labels_of(&training.labels, target);
     let rows = Rows { labels, diagnosis, threshold: fit.model.outlier_thresholds()[target], shown };
 
     let stages = diagnosis.stages.iter().map(|stage| (stage.name.as_str(), stage.error));
@@ -156,17 +157,17 @@ fn section<'a>(summary: &'a Summary<'a>, inputs: Matrix<'_>, target: usize) -> R
         .chain([("the final blend", diagnosis.expected_error)]);
     let suspect = |&row: &usize| {
         [
-            training.lines[row].to_string(),
+            training.inputs.line(row).unwrap_or_default().to_string(),
             format!("{:?}", rows.labels[row]),
             rounded(diagnosis.predictions[row]),
             rounded(diagnosis.scores[row]),
         ]
     };
     Ok(Section {
-        name: &training.schema.targets[target],
+        name: &schema.targets[target],
         lines: summary.target_lines(target).split_off(1),
         figures: vec![rows.predicted_against_label()?, rows.residuals()?],
-        effects: effects::figures(&fit.model, &training.schema, inputs, target, &rows)?,
+        effects: effects::figures(&fit.model, schema, &training.inputs, target, &rows)?,
         stages: stages.map(|(name, error)| [name.to_owned(), rounded(error)]).collect(),
         progress: rows.progress()?,
         suspects: worst.iter().map(suspect).collect(),
@@ -184,14 +185,14 @@ fn command() -> String {
     format!("quasinorm{}", std::env::args_os().skip(1).map(quote).collect::<String>())
 }
 
-pub(crate) fn page(summary: &Summary<'_>, inputs: Matrix<'_>, seed: u64) -> Result<String> {
+pub(crate) fn page(summary: &Summary<'_>, seed: u64) -> Result<String> {
     let count = summary.fit.targets.len();
     let page = Page {
         file: summary.data.display().to_string(),
         lines: summary.table_lines(),
         notes: &summary.notes[..summary.notes.len().min(50)],
         targets: (0..count.min(MOST_TARGETS))
-            .map(|target| section(summary, inputs, target))
+            .map(|target| section(summary, target))
             .collect::<Result<_>>()?,
         omitted_targets: count.saturating_sub(MOST_TARGETS),
         command: command(),

@@ -20,12 +20,15 @@ impl Schema {
 impl Column {
     fn conform<'a>(&self, frame: &'a Frame) -> Result<Cow<'a, Values>, Error> {
         let Some(values) = frame.column(&self.name) else {
-            return Err(Error::MissingColumn { column: self.name.clone() });
+            return Err(Error::MissingColumn { column: self.name.clone(), detail: String::new() });
         };
         match (&self.encoding, values) {
             (Encoding::Number(_), Values::Numbers(_))
             | (Encoding::Date(_), Values::Timestamps(_)) => Ok(Cow::Borrowed(values)),
             (Encoding::Categories(known), Values::Categories(found)) => {
+                if found.names().iter().eq(known.iter().map(|(name, _)| name)) {
+                    return Ok(Cow::Borrowed(values));
+                }
                 Ok(Cow::Owned(Values::Categories(translate(found, known))))
             }
             _ if values.gap_count() == values.len() => Ok(Cow::Owned(self.gaps(values.len()))),

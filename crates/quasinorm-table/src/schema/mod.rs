@@ -6,6 +6,9 @@ mod encode;
 #[cfg(test)]
 mod tests;
 
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+pub(crate) use conform::Lookup;
+
 /// The columns of a table, and how each became a model's inputs.
 ///
 /// The `quasinorm` command stores one in each model that it writes.

@@ -72,7 +72,8 @@ fn columns_are_found_by_name_and_checked() {
 
     let wrong = Error::WrongType { column: "x".into(), found: "categories", expected: "numbers" };
     assert_eq!(schema.encode(&with_x(words(&["nine"]))), Err(wrong));
-    assert_eq!(schema.encode(&Frame::new()), Err(Error::MissingColumn { column: "x".into() }));
+    let missing = schema.encode(&Frame::new()).unwrap_err();
+    assert!(matches!(missing, Error::MissingColumn { column, .. } if column == "x"));
 }
 
 #[test]

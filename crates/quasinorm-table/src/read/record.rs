@@ -1,13 +1,18 @@
+//! Rows of text, whatever file they come from.
+
+use crate::Error;
+
 /// One row of a file, as text.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Record {
+pub(super) struct Record {
     /// The line on which it starts, from 1.
-    pub(crate) line: u64,
+    pub(super) line: u64,
     text: String,
     ends: Vec<usize>,
 }
 
 impl Record {
+    #[cfg(feature = "csv")]
     pub(super) fn start(&mut self, line: u64) {
         self.line = line;
         self.text.clear();
@@ -32,8 +37,8 @@ impl Record {
     }
 
     /// Its size in memory, roughly.
-    pub(crate) fn size(&self) -> usize {
-        self.text.len() + 8 * self.ends.len()
+    pub(super) fn size(&self) -> usize {
+        self.text.len() + size_of::<usize>() * self.ends.len()
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -50,7 +55,7 @@ impl Record {
     }
 
     /// A cell, which is empty beyond the end.
-    pub(crate) fn get(&self, column: usize) -> &str {
+    pub(super) fn get(&self, column: usize) -> &str {
         self.ends.get(column).map_or("", |&end| {
             &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
         })
@@ -64,5 +69,5 @@ impl Record {
 /// Where records come from.
 pub(super) trait Records {
     /// Reads the next record that is not blank, and says whether there was one.
-    fn read(&mut self, record: &mut Record) -> anyhow::Result<bool>;
+    fn read(&mut self, record: &mut Record) -> Result<bool, Error>;
 }

@@ -2,13 +2,27 @@
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 
-use anyhow::{Result, bail, ensure};
 use csv_core::ReadRecordResult;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::cell::{Decimal, is_number};
+use super::cell::is_number;
+use super::limits::{
+    MAX_COLUMNS, MAX_FIELD_BYTES, MAX_RECORD_BYTES, field_too_long, too_many_columns,
+};
 use super::record::{Record, Records};
-use super::{MAX_COLUMNS, MAX_FIELD_BYTES, MAX_RECORD_BYTES, Options};
+use super::{Decimal, Options};
+use crate::Error;
+
+/// The delimiter is chosen on the file's start, which has room for a header and a row of any size.
+const SAMPLED_BYTES: u64 = 2 * MAX_RECORD_BYTES as u64;
+/// Enough rows that titles and comments are outvoted.
+const SAMPLED_ROWS: usize = 200;
+/// Spaces also stand inside text and dates, so rows that they split evenly count for less.
+const SPACE_DISCOUNT: f64 = 0.7;
+/// In a run of blanks each ends a field, so there is room for this many to a column.
+const BLANKS_A_COLUMN: usize = 20;
+/// Large enough that the calls to the system cost little beside the parsing.
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub(super) struct Delimited<R> {
     input: R,
@@ -49,18 +63,22 @@ impl<R: Read> Read for Blanks<R> {
     }
 }
 
-pub(super) fn open(
-    input: impl Read + 'static,
+pub(super) fn open<R: Read>(
+    input: R,
     options: &Options,
-) -> Result<Delimited<impl BufRead + 'static>> {
+) -> Result<Delimited<impl BufRead + use<R>>, Error> {
+    if options.delimiter.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
+        let problem = "the delimiter must be an ASCII character, and no quote or line end".into();
+        return Err(Error::BadOption { problem });
+    }
     let mut text = DecodeReaderBytesBuilder::new()
-        .encoding(options.encoding)
+        .encoding(options.encoding.map(|encoding| encoding.0))
         .bom_override(true)
         .utf8_passthru(true)
         .strip_bom(true)
         .build(input);
     let mut head = Vec::new();
-    text.by_ref().take(2 * MAX_RECORD_BYTES as u64).read_to_end(&mut head)?;
+    text.by_ref().take(SAMPLED_BYTES).read_to_end(&mut head)?;
     // A decimal comma can share a file with separating commas only inside quotes.
     let may_be_comma = options.decimal != Some(Decimal::Comma) || head.contains(&b'"');
     let delimiter = options.delimiter.unwrap_or_else(|| likeliest_delimiter(&head, may_be_comma));
@@ -72,14 +90,13 @@ pub(super) fn open(
 
 fn records<R: Read>(input: R, delimiter: u8) -> Delimited<BufReader<Blanks<R>>> {
     Delimited {
-        input: BufReader::with_capacity(1 << 16, Blanks(input, delimiter == b' ')),
+        input: BufReader::with_capacity(BUFFER_BYTES, Blanks(input, delimiter == b' ')),
         parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
         delimiter,
         is_decoded: false,
         lines: Lines { current: 1, after_return: false },
         fields: vec![0; MAX_RECORD_BYTES],
-        // In a run of blanks, each ends a field.
-        ends: vec![0; 20 * MAX_COLUMNS],
+        ends: vec![0; BLANKS_A_COLUMN * MAX_COLUMNS],
     }
 }
 
@@ -90,7 +107,7 @@ fn likeliest_delimiter(head: &[u8], may_be_comma: bool) -> u8 {
     let merit = |delimiter: u8| {
         let (mut source, mut record, mut rows) =
             (records(head.as_bytes(), delimiter), Record::default(), Vec::new());
-        while rows.len() < 200 && source.read(&mut record).unwrap_or(false) {
+        while rows.len() < SAMPLED_ROWS && source.read(&mut record).unwrap_or(false) {
             rows.push((
                 record.len(),
                 record.cells().filter(|cell| is_number(cell)).count(),
@@ -102,8 +119,7 @@ fn likeliest_delimiter(head: &[u8], may_be_comma: bool) -> u8 {
         let numbers = regular().map(|row| row.1).sum::<usize>() as f64
             / rows.iter().map(|row| row.2).sum::<usize>().max(1) as f64;
         let regularity = regular().count() as f64 / rows.len().max(1) as f64;
-        // Spaces also stand inside text and dates.
-        numbers + regularity * if delimiter == b' ' { 0.7 } else { 1.0 }
+        numbers + regularity * if delimiter == b' ' { SPACE_DISCOUNT } else { 1.0 }
     };
     // The last of equals wins: a comma that is a decimal mark also splits evenly.
     let merits = b" ,|\t;".map(|delimiter| (merit(delimiter), delimiter));
@@ -117,7 +133,7 @@ fn likeliest_delimiter(head: &[u8], may_be_comma: bool) -> u8 {
 
 impl<R: BufRead> Delimited<R> {
     /// Parses one record into `fields` and `ends`, and returns its line and its number of fields.
-    fn parse(&mut self) -> Result<Option<(u64, usize)>> {
+    fn parse(&mut self) -> Result<Option<(u64, usize)>, Error> {
         // The parser would skip line ends silently, and the record's line would be wrong.
         while let &[end @ (b'\r' | b'\n'), ..] = self.input.fill_buf()? {
             self.lines.pass(&[end]);
@@ -138,17 +154,22 @@ impl<R: BufRead> Delimited<R> {
             match result {
                 ReadRecordResult::InputEmpty => {}
                 ReadRecordResult::End => return Ok(None),
-                ReadRecordResult::OutputFull => bail!(
-                    "line {line} is over the limit of {MAX_RECORD_BYTES} bytes for a row, or {MAX_FIELD_BYTES} for a field; is a quote left open?"
-                ),
-                ReadRecordResult::OutputEndsFull => {
-                    bail!("line {line} is over the limit of {MAX_COLUMNS} columns")
-                }
-                ReadRecordResult::Record => {
-                    ensure!(
-                        quotes % 2 == 0 || self.lines.current <= line + 1,
-                        "line {line} opens a quote that is never closed; close or remove it"
+                ReadRecordResult::OutputFull => {
+                    let message = format!(
+                        "line {line} is over the limit of {MAX_RECORD_BYTES} bytes for a row, or {MAX_FIELD_BYTES} for a field; is a quote left open?"
                     );
+                    return Err(Error::OverLimit {
+                        limit: MAX_RECORD_BYTES,
+                        line: Some(line),
+                        message,
+                    });
+                }
+                ReadRecordResult::OutputEndsFull => return Err(too_many_columns(line)),
+                ReadRecordResult::Record => {
+                    if quotes % 2 == 1 && self.lines.current > line + 1 {
+                        let problem = "opens a quote that is never closed; close or remove it";
+                        return Err(Error::BadLine { line, problem: problem.into() });
+                    }
                     return Ok(Some((line, count)));
                 }
             }
@@ -157,33 +178,32 @@ impl<R: BufRead> Delimited<R> {
 }
 
 impl<R: BufRead> Records for Delimited<R> {
-    fn read(&mut self, record: &mut Record) -> Result<bool> {
+    fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         while let Some((line, count)) = self.parse()? {
             let undecodable = || {
-                anyhow::anyhow!(
-                    "line {line} is not valid text in this encoding; name the right one, as in --encoding windows-1252 or --encoding utf-16le"
-                )
+                let problem = "is not valid text in this encoding; name the right one, as in --encoding windows-1252 or --encoding utf-16le";
+                Error::BadLine { line, problem: problem.into() }
             };
             let ends = &self.ends[..count];
             let text = std::str::from_utf8(&self.fields[..ends.last().copied().unwrap_or(0)])
                 .map_err(|_| undecodable())?;
             let is_garbled = text.contains('\0') || (self.is_decoded && text.contains('\u{fffd}'));
-            ensure!(!is_garbled, undecodable());
+            if is_garbled {
+                return Err(undecodable());
+            }
 
             record.start(line);
             for (&start, &end) in [0].iter().chain(ends).zip(ends) {
-                ensure!(
-                    end - start <= MAX_FIELD_BYTES,
-                    "line {line} has a field over the limit of {MAX_FIELD_BYTES} bytes; is a quote left open?"
-                );
+                if end - start > MAX_FIELD_BYTES {
+                    return Err(field_too_long(line, "; is a quote left open?"));
+                }
                 if end > start || self.delimiter != b' ' {
                     record.push(text.get(start..end).ok_or_else(undecodable)?);
                 }
             }
-            ensure!(
-                record.len() <= MAX_COLUMNS,
-                "line {line} is over the limit of {MAX_COLUMNS} columns"
-            );
+            if record.len() > MAX_COLUMNS {
+                return Err(too_many_columns(line));
+            }
             // Old Windows programs end a file with Ctrl-Z.
             if !record.is_blank() && text != "\u{1a}" {
                 return Ok(true);

@@ -2,15 +2,9 @@
 
 use jiff::civil::{Date, DateTime};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Decimal {
-    /// 1,234.5
-    #[value(alias = ".", alias = "dot")]
-    Point,
-    /// 1.234,5
-    #[value(alias = ",")]
-    Comma,
-}
+use super::Decimal;
+
+const SECONDS_A_DAY: f64 = 86_400.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {
@@ -30,8 +24,15 @@ pub(super) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|marker| cell.eq_ignore_ascii_case(marker))
 }
 
-/// Whether the cell is a number under either decimal mark.
-pub(crate) fn is_number(cell: &str) -> bool {
+/// The category of a number or a date: `1`, `1.0` and `1,0` are the same one.
+pub(super) fn number_category(value: f64) -> String {
+    value.to_string()
+}
+
+/// Whether the readers can take this cell for a number, under either decimal mark.
+///
+/// It may have grouped thousands, a currency or percent sign, or an accountant's brackets.
+pub fn is_number(cell: &str) -> bool {
     number(cell, Decimal::Point).or_else(|| number(cell, Decimal::Comma)).is_some()
 }
 
@@ -80,7 +81,7 @@ pub(super) fn date(cell: &str) -> Option<f64> {
     }
     let day = if cell.len() == "2024-01".len() { "-01" } else { "" };
     let time: DateTime = (cell.trim_end_matches('Z').replace('/', "-") + day).parse().ok()?;
-    Some(time.duration_since(Date::constant(1970, 1, 1).into()).as_secs_f64() / 86_400.0)
+    Some(time.duration_since(Date::constant(1970, 1, 1).into()).as_secs_f64() / SECONDS_A_DAY)
 }
 
 /// Whether text starts as `31/01/2024`, `1.2.24`, `31-Jan-2024` or `12:30` do.

@@ -1,9 +1,16 @@
 //! Finding the header and the data among a file's first records.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 
+use super::Options;
 use super::cell::{date, is_missing, is_number};
-use super::{Options, Record};
+use super::record::Record;
+
+/// Enough rows of data to tell a column of numbers from one of words.
+const SAMPLED_ROWS: usize = 50;
+/// The numbers that are taken for years, when they stand above columns of other numbers.
+const YEARS: RangeInclusive<u16> = 1900..=2100;
 
 /// The commonest value; of several, the greatest.
 pub(super) fn commonest(values: impl Iterator<Item = usize>) -> usize {
@@ -40,7 +47,7 @@ impl Layout {
         // The later half of the records is data, whatever stands above it.
         let body = &records[records.len() / 2..];
         let count = |column: usize, test: &dyn Fn(&str) -> bool| {
-            body.iter().take(50).filter(|record| test(record.get(column))).count()
+            body.iter().take(SAMPLED_ROWS).filter(|record| test(record.get(column))).count()
         };
         let numeric: Vec<usize> = (0..width)
             .filter(|&column| count(column, &is_value) > count(column, &is_word))
@@ -64,17 +71,17 @@ impl Layout {
                     .zip(0..)
                     .all(|(cell, number)| cell == number.to_string())
         };
-        let is_year =
-            |cell: &str| cell.parse().is_ok_and(|year: u16| (1900..=2100).contains(&year));
+        let is_year = |cell: &str| cell.parse().is_ok_and(|year: u16| YEARS.contains(&year));
         let names_years = |record: &Record| {
             !numeric.is_empty()
                 && numeric
                     .iter()
                     .all(|&column| is_year(record.get(column)) && count(column, &is_year) == 0)
         };
-        let is_header =
-            |record: &Record| options.header || is_numbered(record) || names_years(record);
-        if options.no_header {
+        let is_header = |record: &Record| {
+            options.header == Some(true) || is_numbered(record) || names_years(record)
+        };
+        if options.header == Some(false) {
             return Self { header: None, first_data: first_full };
         }
         let Some(first_numbers) = first_numbers.filter(|_| !is_header(&records[first_full])) else {

@@ -1,34 +1,38 @@
 //! The names of columns: in a file, and as people type them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, bail};
-
-use super::Record;
+use super::Note;
 use super::cell::is_number;
+use super::record::Record;
 
-use crate::text::{listed, quoted};
+/// How many names an error suggests.
+const SUGGESTIONS: usize = 3;
+/// An edit distance takes quadratic time, so only the start of a long name is compared.
+const COMPARED_CHARACTERS: usize = 100;
+
+/// The name without its case and spacing.
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_', '\u{a0}'], "")
+}
 
 /// The column with this name; failing that, the only one that differs just in case or spacing.
-pub(super) fn find(names: &[String], wanted: &str) -> Result<usize> {
+pub(super) fn find(names: &[String], wanted: &str) -> Option<usize> {
     if let Some(exact) = names.iter().position(|name| name == wanted) {
-        return Ok(exact);
+        return Some(exact);
     }
-    let plain = |name: &str| name.to_lowercase().replace([' ', '_', '\u{a0}'], "");
     let key = plain(wanted);
-    let alike: Vec<usize> =
-        (0..names.len()).filter(|&column| plain(&names[column]) == key).collect();
-    if let [only] = alike[..] {
-        return Ok(only);
-    }
-    let start = |name: &str| plain(name).chars().take(100).collect::<String>();
-    let mut nearest: Vec<&String> = names.iter().collect();
+    let mut alike = (0..names.len()).filter(|&column| plain(&names[column]) == key);
+    alike.next().filter(|_| alike.next().is_none())
+}
+
+/// The few names that are most like the wanted one.
+pub(super) fn nearest(names: &[String], wanted: &str) -> Vec<String> {
+    let start = |name: &str| plain(name).chars().take(COMPARED_CHARACTERS).collect::<String>();
+    let mut nearest = names.to_vec();
     nearest.sort_by_cached_key(|name| strsim::damerau_levenshtein(&start(name), &start(wanted)));
-    bail!(
-        "no column is named {}; the nearest names are {}",
-        quoted(wanted),
-        listed(nearest.into_iter().take(3))
-    )
+    nearest.truncate(SUGGESTIONS);
+    nearest
 }
 
 /// Whether the name says that the column only numbers the rows.
@@ -58,18 +62,18 @@ pub(super) fn column_names(
     header: Option<&Record>,
     data: &[Record],
     delimiter: Option<u8>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> (Vec<String>, bool) {
     let usual = super::layout::commonest(data.iter().map(Record::len));
     let filled =
         data.iter().map(Record::filled_len).filter(|&filled| filled <= usual).max().unwrap_or(0);
     let Some(header) = header else {
-        notes.push("no header was found, so the columns are named by number".into());
+        notes.push(Note::NoHeader);
         return ((1..=filled).map(|number| number.to_string()).collect(), false);
     };
     let mut given: Vec<&str> = header.cells().take(header.filled_len()).collect();
     // numpy writes its header as a comment, and R gives its row names no header at all.
-    if given[0] == "#" && given.len() == filled + 1 {
+    if given[0] == "#" && filled > 0 && given.len() == filled + 1 {
         given.remove(0);
     }
     given[0] = given[0].strip_prefix("# ").unwrap_or(given[0]);
@@ -77,27 +81,36 @@ pub(super) fn column_names(
     let is_row_name = |cell: &str| !is_number(cell) || (cell == "1" && delimiter != Some(b','));
     if header.len() + 1 == filled && is_row_name(data[0].get(0)) {
         given.insert(0, "");
-        notes.push(
-            "the header is one name short, so the first column is taken for row names".into(),
-        );
+        notes.push(Note::RowNames);
     }
     // Cells under no header at all are left for `read` to refuse.
     given.resize(given.len().max(filled.min(header.len())), "");
 
-    let mut seen = HashMap::new();
-    let names = given.iter().zip(1..).map(|(&name, number)| {
-        let name = if name.is_empty() {
-            format!("{number}")
+    (distinct(&given, notes), given[0].is_empty())
+}
+
+/// An empty name becomes the column's number, and a repeated one gains a count: `size (2)`.
+fn distinct(given: &[&str], notes: &mut Vec<Note>) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut taken = HashSet::new();
+    let mut counts = HashMap::new();
+    for (&written, number) in given.iter().zip(1usize..) {
+        let base = if written.is_empty() {
+            number.to_string()
         } else {
-            name.split_whitespace().collect::<Vec<_>>().join(" ")
+            written.split_whitespace().collect::<Vec<_>>().join(" ")
         };
-        let count = *seen.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if count == 1 {
-            return name;
+        let mut name = base.clone();
+        // The file may itself have a column called `size (2)`.
+        while !taken.insert(name.clone()) {
+            let count = counts.entry(base.clone()).or_insert(1);
+            *count += 1;
+            name = format!("{base} ({count})");
         }
-        let renamed = format!("{name} ({count})");
-        notes.push(format!("column {number} repeats a name, and is called {}", quoted(&renamed)));
-        renamed
-    });
-    (names.collect(), given[0].is_empty())
+        if name != base {
+            notes.push(Note::Renamed { number, name: name.clone() });
+        }
+        names.push(name);
+    }
+    names
 }

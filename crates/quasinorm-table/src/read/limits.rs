@@ -1,0 +1,27 @@
+//! Limits, well above real use, that keep a damaged file from taking all the memory.
+//! docs/command-line.md lists them.
+
+use crate::Error;
+
+pub(super) const MAX_COLUMNS: usize = 10_000;
+pub(super) const MAX_INPUT_COLUMNS: usize = 5000;
+pub(super) const MAX_FIELD_BYTES: usize = 65_536;
+pub(super) const MAX_RECORD_BYTES: usize = 1 << 20;
+pub(super) const MAX_CATEGORIES: usize = 1000;
+/// Rows times input columns, in a table for training.
+pub(super) const MAX_VALUES: usize = 500_000_000;
+
+/// The fewest rows that the estimator fits. The reader can say better why there are too few.
+pub(super) const MIN_ROWS: usize = 5;
+
+pub(super) fn too_many_columns(line: u64) -> Error {
+    let message = format!("line {line} is over the limit of {MAX_COLUMNS} columns");
+    Error::OverLimit { limit: MAX_COLUMNS, line: Some(line), message }
+}
+
+/// The message ends with `advice`.
+pub(super) fn field_too_long(line: u64, advice: &str) -> Error {
+    let message =
+        format!("line {line} has a field over the limit of {MAX_FIELD_BYTES} bytes{advice}");
+    Error::OverLimit { limit: MAX_FIELD_BYTES, line: Some(line), message }
+}

@@ -1,0 +1,33 @@
+//! Tables as people save them. Bytes become records (`delimited`, `sheet`), records become named
+//! columns of cells (`layout`, `table`, `columns`), and cells become frames (`training`, `batches`).
+
+mod batches;
+mod cell;
+mod columns;
+#[cfg(feature = "csv")]
+mod delimited;
+mod format;
+#[cfg(all(test, feature = "csv", feature = "xlsx"))]
+mod fuzz;
+mod input;
+mod layout;
+mod limits;
+mod names;
+mod note;
+mod options;
+mod record;
+mod roles;
+#[cfg(feature = "xlsx")]
+mod sheet;
+mod table;
+mod tally;
+mod totals;
+mod training;
+
+pub use batches::{Batch, Batches};
+pub use cell::is_number;
+pub use note::{Note, Reason};
+pub use options::{Decimal, Options, TextEncoding};
+pub use roles::Roles;
+pub use table::Table;
+pub use training::Training;

@@ -1,0 +1,117 @@
+//! What each column is for.
+
+use super::columns::Columns;
+use super::limits::MAX_INPUT_COLUMNS;
+use crate::Error;
+use crate::text::quoted;
+
+/// What a table's columns are for in training. A column that is not named here is an input.
+///
+/// A name may differ from the file's in case or spacing, if only one column fits it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Roles {
+    /// The columns to predict. If there are none, it is the last that is otherwise an input.
+    pub targets: Vec<String>,
+    /// Columns to leave out.
+    pub drop: Vec<String>,
+    /// Columns to read as categories, even if they hold numbers.
+    pub categorical: Vec<String>,
+    /// Columns of numbers to use, even if they look like ids.
+    pub keep: Vec<String>,
+    /// A column of row weights.
+    pub weights: Option<String>,
+}
+
+/// The columns that have each role.
+pub(super) struct Cast {
+    pub(super) inputs: Vec<usize>,
+    pub(super) targets: Vec<usize>,
+    pub(super) dropped: Vec<usize>,
+    pub(super) categorical: Vec<usize>,
+    pub(super) kept: Vec<usize>,
+    pub(super) weights: Option<usize>,
+}
+
+impl Roles {
+    pub(super) fn cast(&self, columns: &Columns) -> Result<Cast, Error> {
+        let find = |names: &[String]| {
+            names.iter().map(|name| columns.find(name)).collect::<Result<Vec<usize>, Error>>()
+        };
+        let mut cast = Cast {
+            inputs: Vec::new(),
+            targets: find(&self.targets)?,
+            dropped: find(&self.drop)?,
+            categorical: find(&self.categorical)?,
+            kept: find(&self.keep)?,
+            weights: find(self.weights.as_slice())?.pop(),
+        };
+        cast.inputs = (0..columns.names.len()).filter(|&column| cast.is_input(column)).collect();
+        if cast.targets.is_empty() {
+            cast.choose_target(columns)?;
+        }
+        cast.check_targets(columns)?;
+        cast.check_input_count()?;
+        Ok(cast)
+    }
+}
+
+impl Cast {
+    fn is_input(&self, column: usize) -> bool {
+        !self.targets.contains(&column)
+            && !self.dropped.contains(&column)
+            && self.weights != Some(column)
+    }
+
+    /// The last input becomes the target, unless it has no name: then it is more likely a remark.
+    fn choose_target(&mut self, columns: &Columns) -> Result<(), Error> {
+        let Some(last) = self.inputs.pop() else { return Ok(()) };
+        let is_unnamed = columns.has_header
+            && columns.names[last] == (last + 1).to_string()
+            && columns.names[0] != "1";
+        if is_unnamed {
+            let problem = "the last column has no name; choose the column to predict with --target";
+            return Err(Error::BadRole {
+                column: columns.names[last].clone(),
+                problem: problem.into(),
+            });
+        }
+        self.targets.push(last);
+        Ok(())
+    }
+
+    fn check_targets(&self, columns: &Columns) -> Result<(), Error> {
+        for (index, target) in self.targets.iter().enumerate() {
+            if self.targets[..index].contains(target)
+                || self.dropped.contains(target)
+                || self.categorical.contains(target)
+                || self.weights == Some(*target)
+            {
+                return Err(clash(
+                    &columns.names[*target],
+                    "a target, so no other flag may name it",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_input_count(&self) -> Result<(), Error> {
+        if self.inputs.is_empty() {
+            let problem = "the table has no column to predict from; is the --delimiter right?";
+            return Err(Error::BadFile { problem: problem.into() });
+        }
+        if self.inputs.len() > MAX_INPUT_COLUMNS {
+            let limit = MAX_INPUT_COLUMNS;
+            let message =
+                format!("the table is over the limit of {limit} input columns; --drop some");
+            return Err(Error::OverLimit { limit, line: None, message });
+        }
+        Ok(())
+    }
+}
+
+/// The error for a column with two roles. `rule` completes "it is".
+fn clash(column: &str, rule: &str) -> Error {
+    Error::BadRole { column: column.to_owned(), problem: format!("{} is {rule}", quoted(column)) }
+}

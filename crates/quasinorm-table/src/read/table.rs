@@ -1,0 +1,161 @@
+//! A file as named columns of cells, one row at a time.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::columns::{Columns, Mark, marks};
+use super::format::{self, Source};
+use super::layout::Layout;
+use super::limits::{MAX_RECORD_BYTES, MIN_ROWS};
+use super::names::column_names;
+use super::record::{Record, Records};
+use super::{Decimal, Note, Options};
+use crate::Error;
+use crate::text::counted;
+
+/// The first records decide the layout and the decimal mark: this many, unless they are huge.
+const HEAD_RECORDS: usize = 1000;
+const HEAD_BYTES: usize = 8 * MAX_RECORD_BYTES;
+
+/// An open file of delimited text or an `.xlsx` workbook, whose header has been found.
+///
+/// It is read once: [for training](Self::read_training), or against a model's schema, either
+/// [whole](Self::read_frame) or [in batches](Self::batches).
+///
+/// ```
+/// # #[cfg(feature = "csv")] {
+/// use quasinorm_table::{Options, Roles, Table};
+///
+/// let text = "size;kind;price\n1,5;a;3\nNA;b;4\n2,5;a;5\n3;b;6\n4;a;8\n";
+/// let table = Table::from_reader(text.as_bytes(), &Options::default())?;
+/// let training = table.read_training(&Roles::default())?;
+/// assert_eq!(training.inputs.names(), ["size", "kind"]);
+/// assert!(training.inputs.columns()[0].is_gap(1));
+///
+/// let new = Table::from_reader("kind,size\nb,7\n".as_bytes(), &Options::default())?;
+/// let schema = training.schema();
+/// let (frame, _notes) = new.read_frame(&schema)?;
+/// assert_eq!(schema.encode(&frame)?, [7.0, 0.0, 1.0]);
+/// # }
+/// # Ok::<(), quasinorm_table::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Table<'a> {
+    pub(super) columns: Columns,
+    pub(super) rows: Rows<'a>,
+    /// What kind of file it is, in words.
+    pub(super) format: String,
+}
+
+impl<'a> Table<'a> {
+    /// Opens a file. Its contents tell its format, and its name does not matter.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        Self::from_reader(File::open(path)?, options)
+    }
+
+    /// Opens a file's bytes. The input needs no buffer.
+    pub fn from_reader(input: impl Read + 'a, options: &Options) -> Result<Self, Error> {
+        let Source { mut records, mut format, delimiter } = format::open(input, options)?;
+        let mut head = read_head(records.as_mut())?;
+
+        let layout = Layout::find(&head, options);
+        let header = layout.header.map(|index| head[index].clone());
+        let mut notes = Vec::new();
+        let skipped: Vec<String> = (0..layout.first_data)
+            .filter(|&index| layout.header != Some(index))
+            .map(|index| head[index].cells().collect::<Vec<_>>().join(" ").trim().to_owned())
+            .collect();
+        if !skipped.is_empty() {
+            notes.push(Note::SkippedTitles { rows: skipped });
+        }
+        head.drain(..layout.first_data);
+
+        let (names, has_row_names) = column_names(header.as_ref(), &head, delimiter, &mut notes);
+        let width = names.len();
+        let marks = marks(&head, width, delimiter, options.decimal);
+        if marks.contains(&Mark::Known(Decimal::Comma)) {
+            format.push_str(", decimal commas");
+        }
+        let missing = options.missing.clone();
+        Ok(Self {
+            columns: Columns { names, has_header: header.is_some(), has_row_names, missing, marks },
+            rows: Rows { notes, header, width, head: head.into(), rest: records, skipped: 0 },
+            format,
+        })
+    }
+
+    /// The columns' names, which are distinct. A column without one is named by its number, from 1.
+    pub fn names(&self) -> &[String] {
+        &self.columns.names
+    }
+}
+
+/// The first records, of which there is at least one.
+fn read_head(records: &mut dyn Records) -> Result<Vec<Record>, Error> {
+    let mut head = Vec::new();
+    let mut record = Record::default();
+    let mut size = 0;
+    while head.len() < HEAD_RECORDS && size < HEAD_BYTES && records.read(&mut record)? {
+        size += record.size();
+        head.push(record.clone());
+    }
+    if head.is_empty() {
+        let problem = format!("the file has no rows; a fit needs at least {MIN_ROWS}");
+        return Err(Error::BadFile { problem });
+    }
+    Ok(head)
+}
+
+/// The records that are data.
+pub(super) struct Rows<'a> {
+    /// What was skipped or assumed so far.
+    pub(super) notes: Vec<Note>,
+    header: Option<Record>,
+    width: usize,
+    head: VecDeque<Record>,
+    rest: Box<dyn Records + 'a>,
+    skipped: usize,
+}
+
+impl Rows<'_> {
+    /// Reads the next row of data, and says whether there was one.
+    pub(super) fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+        let width = self.width;
+        loop {
+            match self.head.pop_front() {
+                Some(next) => *record = next,
+                None if self.rest.read(record)? => {}
+                None => break,
+            }
+            let is_comment = width > 1 && record.len() != width && record.get(0).starts_with("# ");
+            if is_comment
+                || self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()))
+            {
+                self.skipped += 1;
+                continue;
+            }
+            if record.len() < width || record.filled_len() > width {
+                let found = if record.len() < width { record.len() } else { record.filled_len() };
+                let problem = format!(
+                    "has {}, but the table has {width}; mend or remove that line, or give the right --delimiter",
+                    counted(found, "column")
+                );
+                return Err(Error::BadLine { line: record.line, problem });
+            }
+            return Ok(true);
+        }
+        if self.skipped > 0 {
+            self.notes.push(Note::SkippedLines { count: std::mem::take(&mut self.skipped) });
+        }
+        Ok(false)
+    }
+}
+
+impl fmt::Debug for Rows<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Rows").field("notes", &self.notes).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,219 @@
+//! Reading a table for training.
+
+use std::sync::Arc;
+
+use super::columns::Columns;
+use super::limits::{MAX_VALUES, MIN_ROWS};
+use super::names::is_identifier;
+use super::record::Record;
+use super::roles::Cast;
+use super::table::Rows;
+use super::tally::{Hint, Tally, Verdict};
+use super::totals::Totals;
+use super::{Note, Roles, Table};
+use crate::{Error, Frame, Schema, Values};
+
+/// A table's labelled rows, with each column in its role.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Training {
+    /// The columns to predict from, in the file's order. Missing cells are gaps.
+    pub inputs: Frame,
+    /// A column of numbers for each target, without gaps.
+    pub labels: Frame,
+    /// Each row's weight, of at least 0, if a column has that role.
+    pub weights: Option<Vec<f64>>,
+    /// The number of rows left out for want of a label.
+    pub unlabelled: usize,
+    /// The columns that are dropped, and then those that are of no use.
+    pub left_out: Vec<String>,
+    /// What was skipped, assumed or converted.
+    pub notes: Vec<Note>,
+    /// What kind of file it was, in words, such as `semicolon-separated, decimal commas`.
+    pub format: String,
+    /// The number of columns in the file.
+    pub file_width: usize,
+}
+
+impl Table<'_> {
+    /// Reads the rows that have all their labels, and learns what each input column holds.
+    ///
+    /// Rows of totals are left out, and so are columns of ids or free text. The notes say which.
+    pub fn read_training(self, roles: &Roles) -> Result<Training, Error> {
+        let Self { columns, mut rows, format } = self;
+        let cast = roles.cast(&columns)?;
+        let name = |&column: &usize| columns.names[column].clone();
+        let Body { tallies, labels, weights, lines, unlabelled } =
+            Body::read(&mut rows, &columns, &cast)?;
+        if lines.len() < MIN_ROWS {
+            let targets = cast.targets.iter().map(name).collect();
+            return Err(Error::TooFewRows { found: lines.len(), needed: MIN_ROWS, targets });
+        }
+
+        let empty = columns.empty_frame(Arc::from(lines));
+        let mut training = Training {
+            inputs: empty.clone(),
+            labels: empty,
+            weights: cast.weights.map(|_| weights),
+            unlabelled,
+            left_out: cast.dropped.iter().map(name).collect(),
+            notes: rows.notes,
+            format,
+            file_width: columns.names.len(),
+        };
+        for (target, labels) in cast.targets.iter().zip(labels) {
+            training.labels.push(name(target), Values::Numbers(labels));
+        }
+        for (input, tally) in cast.inputs.iter().zip(tallies) {
+            training.take(name(input), tally.verdict()?);
+        }
+        if training.inputs.width() == 0 {
+            let notes = training.notes.iter().map(Note::to_string).collect();
+            return Err(Error::NoInputs { notes });
+        }
+        Ok(training)
+    }
+}
+
+impl Training {
+    /// The [description](Schema::describe) of the inputs, with the labels' names as its targets.
+    pub fn schema(&self) -> Schema {
+        Schema::describe(&self.inputs, self.labels.names().to_vec())
+    }
+
+    /// The number of missing input cells. A gap in a column of one category means "no", and is not one.
+    pub fn missing_cells(&self) -> usize {
+        self.inputs.columns().iter().map(missing_cells).sum()
+    }
+
+    /// Whether the row has one of the [missing cells](Self::missing_cells).
+    pub fn has_missing_cell(&self, row: usize) -> bool {
+        self.inputs.columns().iter().any(|values| !is_tick(values) && values.is_gap(row))
+    }
+
+    /// Adds one input column, or leaves it out.
+    fn take(&mut self, column: String, verdict: Verdict) {
+        match verdict {
+            Verdict::Use(values) => {
+                self.note_contents(&column, &values);
+                self.inputs.push(column, values);
+            }
+            Verdict::LeaveOut(reason) => {
+                self.left_out.push(column.clone());
+                self.notes.push(Note::LeftOut { column, reason });
+            }
+        }
+    }
+
+    fn note_contents(&mut self, column: &str, values: &Values) {
+        match values {
+            Values::Numbers(_) => {}
+            Values::Timestamps(_) => self.notes.push(Note::Dates { column: column.into() }),
+            Values::Categories(categories) => {
+                let names = categories.names().to_vec();
+                self.notes.push(Note::Categories { column: column.into(), names });
+            }
+        }
+        let cells = missing_cells(values);
+        if cells > 0 {
+            self.notes.push(Note::Gaps { column: column.into(), cells });
+        }
+    }
+}
+
+fn is_tick(values: &Values) -> bool {
+    matches!(values, Values::Categories(categories) if categories.names().len() == 1)
+}
+
+fn missing_cells(values: &Values) -> usize {
+    if is_tick(values) { 0 } else { values.gap_count() }
+}
+
+/// The labelled rows, before the inputs' types are known.
+struct Body {
+    /// One for each input.
+    tallies: Vec<Tally>,
+    /// A column for each target.
+    labels: Vec<Vec<f64>>,
+    weights: Vec<f64>,
+    lines: Vec<u64>,
+    unlabelled: usize,
+}
+
+impl Body {
+    fn read(rows: &mut Rows<'_>, columns: &Columns, cast: &Cast) -> Result<Self, Error> {
+        let tally =
+            |&input: &usize| Tally::new(columns.names[input].clone(), hint(columns, cast, input));
+        let mut body = Self {
+            tallies: cast.inputs.iter().map(tally).collect(),
+            labels: vec![Vec::new(); cast.targets.len()],
+            weights: Vec::new(),
+            lines: Vec::new(),
+            unlabelled: 0,
+        };
+        let mut record = Record::default();
+        let mut totals = Totals::default();
+        let mut labels = vec![0.0; cast.targets.len()];
+        while rows.read(&mut record)? {
+            for (label, &target) in labels.iter_mut().zip(&cast.targets) {
+                *label = columns.number(&record, target).map_err(|cause| Error::Target {
+                    context: "in the target, which --target chooses",
+                    cause: Box::new(cause),
+                })?;
+            }
+            if labels.iter().any(|label| label.is_nan()) {
+                body.unlabelled += 1;
+            } else if !totals.take(&record, labels[labels.len() - 1]) {
+                body.add(&record, &labels, columns, cast)?;
+            }
+        }
+        if !totals.lines.is_empty() {
+            rows.notes.push(Note::Totals { lines: totals.lines });
+        }
+        Ok(body)
+    }
+
+    fn add(
+        &mut self,
+        record: &Record,
+        labels: &[f64],
+        columns: &Columns,
+        cast: &Cast,
+    ) -> Result<(), Error> {
+        let line = record.line;
+        if let Some(column) = cast.weights {
+            let weight = columns.number(record, column)?;
+            if !(weight >= 0.0) {
+                return Err(Error::BadWeight { line });
+            }
+            self.weights.push(weight);
+        }
+        self.lines.push(line);
+        if self.lines.len() * self.tallies.len() > MAX_VALUES {
+            let message =
+                format!("the table is over the limit of {MAX_VALUES} values; fit a sample of it");
+            return Err(Error::OverLimit { limit: MAX_VALUES, line: Some(line), message });
+        }
+        for (column, &label) in self.labels.iter_mut().zip(labels) {
+            column.push(label);
+        }
+        for (tally, &input) in self.tallies.iter_mut().zip(&cast.inputs) {
+            tally.add(columns.cell(record, input)?, record.get(input), line);
+        }
+        Ok(())
+    }
+}
+
+fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
+    // A table's only input is never an id: without it there would be nothing to fit.
+    let is_kept = cast.inputs.len() == 1 || cast.kept.contains(&input);
+    let looks_like_id =
+        is_identifier(&columns.names[input]) || (input == 0 && columns.has_row_names);
+    if cast.categorical.contains(&input) {
+        Hint::Categorical
+    } else if looks_like_id && !is_kept {
+        Hint::MayBeId
+    } else {
+        Hint::None
+    }
+}
