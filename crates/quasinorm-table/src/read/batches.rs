@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::columns::Columns;
 use super::input::Input;
 use super::limits::MAX_COLUMNS;
+use super::note::merge;
 use super::record::Record;
 use super::table::Rows;
 use super::{Note, Table};
@@ -95,7 +96,7 @@ impl Batches<'_> {
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = self.rows.notes.clone();
         notes.extend(self.inputs.iter().flat_map(Input::notes));
-        notes
+        merge(notes)
     }
 
     /// Adds the next row to the inputs, and says whether there was one.

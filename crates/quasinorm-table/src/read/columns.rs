@@ -13,8 +13,8 @@ pub(super) struct Columns {
     /// They are distinct.
     pub(super) names: Vec<String>,
     pub(super) has_header: bool,
-    /// Whether the first column has no name of its own, as a column of row names has not.
-    pub(super) has_row_names: bool,
+    /// For each column, whether the header has no name for it. Without a header, none is singled out.
+    pub(super) is_unnamed: Vec<bool>,
     /// The cells that mean "missing", beyond the usual ones.
     pub(super) missing: Vec<String>,
     pub(super) marks: Vec<Mark>,

@@ -107,12 +107,11 @@ impl Input {
     pub(super) fn notes(&self) -> Vec<Note> {
         let mut notes = Vec::new();
         if self.gaps > 0 {
-            notes.push(Note::Gaps { column: self.name.clone(), cells: self.gaps });
+            notes.push(Note::Gaps { columns: vec![(self.name.clone(), self.gaps)] });
         }
         if let Some(Unseen { cells, first, line }) = &self.unseen {
             notes.push(Note::UnseenCategories {
-                column: self.name.clone(),
-                cells: *cells,
+                columns: vec![(self.name.clone(), *cells)],
                 first: first.clone(),
                 line: *line,
             });

@@ -21,6 +21,8 @@ mod roles;
 mod sheet;
 mod table;
 mod tally;
+#[cfg(all(test, feature = "csv"))]
+mod tests;
 mod totals;
 mod training;
 

@@ -57,19 +57,19 @@ pub(super) fn is_identifier(name: &str) -> bool {
         || name.ends_with("Id")
 }
 
-/// Distinct names for all the columns in use, and whether the first is one of row names.
+/// Distinct names for all the columns in use, and for each whether the header leaves it unnamed.
 pub(super) fn column_names(
     header: Option<&Record>,
     data: &[Record],
     delimiter: Option<u8>,
     notes: &mut Vec<Note>,
-) -> (Vec<String>, bool) {
+) -> (Vec<String>, Vec<bool>) {
     let usual = super::layout::commonest(data.iter().map(Record::len));
     let filled =
         data.iter().map(Record::filled_len).filter(|&filled| filled <= usual).max().unwrap_or(0);
     let Some(header) = header else {
         notes.push(Note::NoHeader);
-        return ((1..=filled).map(|number| number.to_string()).collect(), false);
+        return ((1..=filled).map(|number| number.to_string()).collect(), vec![false; filled]);
     };
     let mut given: Vec<&str> = header.cells().take(header.filled_len()).collect();
     // numpy writes its header as a comment, and R gives its row names no header at all.
@@ -86,7 +86,7 @@ pub(super) fn column_names(
     // Cells under no header at all are left for `read` to refuse.
     given.resize(given.len().max(filled.min(header.len())), "");
 
-    (distinct(&given, notes), given[0].is_empty())
+    (distinct(&given, notes), given.iter().map(|name| name.is_empty()).collect())
 }
 
 /// An empty name becomes the column's number, and a repeated one gains a count: `size (2)`.
@@ -108,7 +108,7 @@ fn distinct(given: &[&str], notes: &mut Vec<Note>) -> Vec<String> {
             name = format!("{base} ({count})");
         }
         if name != base {
-            notes.push(Note::Renamed { number, name: name.clone() });
+            notes.push(Note::Renamed { columns: vec![(number, name.clone())] });
         }
         names.push(name);
     }

@@ -5,6 +5,8 @@ use std::fmt;
 use crate::text::{counted, listed, quoted};
 
 /// Something about a file that its owner should know. `Display` says it in a sentence.
+///
+/// One note covers all the columns of its kind, in their order.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Note {
@@ -30,52 +32,44 @@ pub enum Note {
         /// Their lines.
         lines: Vec<u64>,
     },
-    /// A column repeats an earlier one's name.
+    /// Columns repeat earlier ones' names.
     #[non_exhaustive]
     Renamed {
-        /// Its number, from 1.
-        number: usize,
-        /// Its new name.
-        name: String,
+        /// Each one's number, from 1, and its new name.
+        columns: Vec<(usize, String)>,
     },
-    /// A column is of no use as an input.
+    /// Columns are of no use as inputs, for one reason.
     #[non_exhaustive]
     LeftOut {
-        /// Its name.
-        column: String,
+        /// Their names.
+        columns: Vec<String>,
         /// Why.
         reason: Reason,
     },
-    /// A column was read as categories.
+    /// Columns were read as categories.
     #[non_exhaustive]
     Categories {
-        /// Its name.
-        column: String,
-        /// The categories.
-        names: Vec<String>,
+        /// Each one's name, and its categories.
+        columns: Vec<(String, Vec<String>)>,
     },
-    /// A column was read as timestamps.
+    /// Columns were read as timestamps.
     #[non_exhaustive]
     Dates {
-        /// Its name.
-        column: String,
+        /// Their names.
+        columns: Vec<String>,
     },
-    /// A column has missing cells.
+    /// Columns have missing cells.
     #[non_exhaustive]
     Gaps {
-        /// Its name.
-        column: String,
-        /// How many.
-        cells: usize,
+        /// Each one's name, and how many it has.
+        columns: Vec<(String, usize)>,
     },
-    /// A column has categories that the schema lacks.
+    /// Columns have categories that the schema lacks.
     #[non_exhaustive]
     UnseenCategories {
-        /// Its name.
-        column: String,
-        /// How many cells hold one.
-        cells: usize,
-        /// The first such cell.
+        /// Each one's name, and how many of its cells hold one.
+        columns: Vec<(String, usize)>,
+        /// The first such cell in the first of them.
         first: String,
         /// That cell's line.
         line: u64,
@@ -101,6 +95,42 @@ impl Note {
     pub fn is_warning(&self) -> bool {
         matches!(self, Self::UnseenCategories { .. })
     }
+
+    /// Takes over the other's columns if it is of the same kind, and says whether it was.
+    fn absorb(&mut self, other: &mut Self) -> bool {
+        match (self, other) {
+            (Self::Renamed { columns }, Self::Renamed { columns: more }) => columns.append(more),
+            (Self::LeftOut { columns, reason }, Self::LeftOut { columns: more, reason: other })
+                if reason == other =>
+            {
+                columns.append(more)
+            }
+            (Self::Categories { columns }, Self::Categories { columns: more }) => {
+                columns.append(more)
+            }
+            (Self::Dates { columns }, Self::Dates { columns: more }) => columns.append(more),
+            (Self::Gaps { columns }, Self::Gaps { columns: more })
+            | (
+                Self::UnseenCategories { columns, .. },
+                Self::UnseenCategories { columns: more, .. },
+            ) => {
+                columns.append(more);
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// One note for each kind, where the first of that kind stood.
+pub(super) fn merge(notes: Vec<Note>) -> Vec<Note> {
+    let mut merged: Vec<Note> = Vec::new();
+    for mut note in notes {
+        if !merged.iter_mut().any(|earlier| earlier.absorb(&mut note)) {
+            merged.push(note);
+        }
+    }
+    merged
 }
 
 impl fmt::Display for Note {
@@ -120,47 +150,86 @@ impl fmt::Display for Note {
                 let lines = listed(lines.iter().map(u64::to_string));
                 format!("the totals on these lines are left out: {lines}")
             }
-            Self::Renamed { number, name } => {
-                format!("column {number} repeats a name, and is called {}", quoted(name))
-            }
-            Self::LeftOut { column, reason } => {
-                format!("{} is left out: {}", quoted(column), reason.of_one())
-            }
-            Self::Categories { column, names } => match names.len() {
-                1 => format!("{} is encoded as {} or not", quoted(column), listed(names)),
-                count => {
-                    format!(
-                        "{} is encoded as {count} categories: {}",
-                        quoted(column),
-                        listed(names)
-                    )
-                }
-            },
-            Self::Dates { column } => {
-                format!("{} holds dates, which are converted to days", quoted(column))
-            }
-            Self::Gaps { column, cells } => {
-                format!("{} has {}, filled in", quoted(column), counted(*cells, "missing cell"))
-            }
-            Self::UnseenCategories { column, cells, first, line } => format!(
-                "{} has {} with a category unseen in training (first {} on line {line}), treated as missing",
-                quoted(column),
-                counted(*cells, "cell"),
-                quoted(first)
-            ),
+            Self::Renamed { columns } => renamed(columns),
+            Self::LeftOut { columns, reason } => left_out(columns, *reason),
+            Self::Categories { columns } => categories(columns),
+            Self::Dates { columns } => dates(columns),
+            Self::Gaps { columns } => cell_counts(columns, "missing cell"),
+            Self::UnseenCategories { columns, first, line } => unseen(columns, first, *line),
         };
         formatter.write_str(&sentence)
     }
 }
 
-impl Reason {
-    /// The reason, said of one column.
-    fn of_one(self) -> &'static str {
-        match self {
-            Self::Empty => "it is empty",
-            Self::Identifier => "it only names or numbers the rows (an id; else use --keep)",
-            Self::AmbiguousDates => "its dates or times are not written as 2024-01-31",
-            Self::FreeText => "it is text that hardly repeats (names or ids)",
-        }
+/// ``2 columns (`a`, `b`)``, with only the first few names of many.
+fn several<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    format!("{} ({})", counted(names.len(), "column"), listed(names))
+}
+
+fn renamed(columns: &[(usize, String)]) -> String {
+    if let [(number, name)] = columns {
+        return format!("column {number} repeats a name, and is called {}", quoted(name));
     }
+    let names = listed(columns.iter().map(|(_, name)| name));
+    format!("{} columns repeat a name, and are called {names}", columns.len())
+}
+
+fn left_out(columns: &[String], reason: Reason) -> String {
+    let (of_one, of_several) = match reason {
+        Reason::Empty => ("it is empty", "they are empty"),
+        Reason::Identifier => (
+            "it only names or numbers the rows (an id; else use --keep)",
+            "they only name or number the rows (ids; else use --keep)",
+        ),
+        Reason::AmbiguousDates => (
+            "its dates or times are not written as 2024-01-31",
+            "their dates or times are not written as 2024-01-31",
+        ),
+        Reason::FreeText => (
+            "it is text that hardly repeats (names or ids)",
+            "they are text that hardly repeats (names or ids)",
+        ),
+    };
+    match columns {
+        [column] => format!("{} is left out: {of_one}", quoted(column)),
+        _ => format!("{} are left out: {of_several}", several(columns.iter())),
+    }
+}
+
+fn categories(columns: &[(String, Vec<String>)]) -> String {
+    let [(column, names)] = columns else {
+        return format!(
+            "{} are encoded as categories",
+            several(columns.iter().map(|(name, _)| name))
+        );
+    };
+    match names.len() {
+        1 => format!("{} is encoded as {} or not", quoted(column), listed(names)),
+        count => format!("{} is encoded as {count} categories: {}", quoted(column), listed(names)),
+    }
+}
+
+fn dates(columns: &[String]) -> String {
+    match columns {
+        [column] => format!("{} holds dates, which are converted to days", quoted(column)),
+        _ => format!("{} hold dates, which are converted to days", several(columns.iter())),
+    }
+}
+
+/// Says that the columns have so many of `noun` between them.
+fn cell_counts(columns: &[(String, usize)], noun: &str) -> String {
+    let cells = counted(columns.iter().map(|(_, cells)| cells).sum(), noun);
+    match columns {
+        [(column, _)] => format!("{} has {cells}", quoted(column)),
+        _ => format!("{} have {cells}", several(columns.iter().map(|(name, _)| name))),
+    }
+}
+
+fn unseen(columns: &[(String, usize)], first: &str, line: u64) -> String {
+    let which = if columns.len() == 1 { "first" } else { "such as" };
+    format!(
+        "{} with a category unseen in training ({which} {} on line {line}), treated as missing",
+        cell_counts(columns, "cell"),
+        quoted(first)
+    )
 }

@@ -11,7 +11,7 @@ use crate::text::quoted;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Roles {
-    /// The columns to predict. If there are none, it is the last that is otherwise an input.
+    /// The columns to predict. If there are none, it is the last that is otherwise an ordinary input.
     pub targets: Vec<String>,
     /// Columns to leave out.
     pub drop: Vec<String>,
@@ -21,6 +21,12 @@ pub struct Roles {
     pub keep: Vec<String>,
     /// A column of row weights.
     pub weights: Option<String>,
+    /// A column that says which rows belong together. It stays among the inputs, as categories,
+    /// however many there are.
+    pub group: Option<String>,
+    /// A column that says when each row was made. It stays among the inputs, and must hold
+    /// dates or numbers.
+    pub time: Option<String>,
 }
 
 /// The columns that have each role.
@@ -31,6 +37,8 @@ pub(super) struct Cast {
     pub(super) categorical: Vec<usize>,
     pub(super) kept: Vec<usize>,
     pub(super) weights: Option<usize>,
+    pub(super) group: Option<usize>,
+    pub(super) time: Option<usize>,
 }
 
 impl Roles {
@@ -45,9 +53,12 @@ impl Roles {
             categorical: find(&self.categorical)?,
             kept: find(&self.keep)?,
             weights: find(self.weights.as_slice())?.pop(),
+            group: find(self.group.as_slice())?.pop(),
+            time: find(self.time.as_slice())?.pop(),
         };
+        cast.check_group_and_time(columns)?;
         cast.inputs = (0..columns.names.len()).filter(|&column| cast.is_input(column)).collect();
-        if cast.targets.is_empty() {
+        if cast.targets.is_empty() && !cast.inputs.is_empty() {
             cast.choose_target(columns)?;
         }
         cast.check_targets(columns)?;
@@ -63,13 +74,15 @@ impl Cast {
             && self.weights != Some(column)
     }
 
-    /// The last input becomes the target, unless it has no name: then it is more likely a remark.
+    /// The last ordinary input becomes the target, unless it has no name: then it is more likely a remark.
     fn choose_target(&mut self, columns: &Columns) -> Result<(), Error> {
-        let Some(last) = self.inputs.pop() else { return Ok(()) };
-        let is_unnamed = columns.has_header
-            && columns.names[last] == (last + 1).to_string()
-            && columns.names[0] != "1";
-        if is_unnamed {
+        let is_ordinary = |&input: &usize| self.group != Some(input) && self.time != Some(input);
+        let Some(position) = self.inputs.iter().rposition(is_ordinary) else {
+            let problem = "the table has no column left to predict; is the --delimiter right?";
+            return Err(Error::BadFile { problem: problem.into() });
+        };
+        let last = self.inputs.remove(position);
+        if columns.is_unnamed[last] {
             let problem = "the last column has no name; choose the column to predict with --target";
             return Err(Error::BadRole {
                 column: columns.names[last].clone(),
@@ -80,6 +93,23 @@ impl Cast {
         Ok(())
     }
 
+    fn check_group_and_time(&self, columns: &Columns) -> Result<(), Error> {
+        for (role, column) in [("group", self.group), ("time", self.time)] {
+            if let Some(column) = column.filter(|&column| !self.is_input(column)) {
+                let rule =
+                    format!("the {role} column, so it cannot be a target, dropped or the weights");
+                return Err(bad_role(&columns.names[column], &rule));
+            }
+        }
+        if let Some(time) = self.time
+            && (self.group == Some(time) || self.categorical.contains(&time))
+        {
+            let rule = "the time column, so it cannot be the group or categorical";
+            return Err(bad_role(&columns.names[time], rule));
+        }
+        Ok(())
+    }
+
     fn check_targets(&self, columns: &Columns) -> Result<(), Error> {
         for (index, target) in self.targets.iter().enumerate() {
             if self.targets[..index].contains(target)
@@ -87,7 +117,7 @@ impl Cast {
                 || self.categorical.contains(target)
                 || self.weights == Some(*target)
             {
-                return Err(clash(
+                return Err(bad_role(
                     &columns.names[*target],
                     "a target, so no other flag may name it",
                 ));
@@ -111,7 +141,7 @@ impl Cast {
     }
 }
 
-/// The error for a column with two roles. `rule` completes "it is".
-fn clash(column: &str, rule: &str) -> Error {
+/// The error for a column that cannot have its role. `rule` completes "it is".
+pub(super) fn bad_role(column: &str, rule: &str) -> Error {
     Error::BadRole { column: column.to_owned(), problem: format!("{} is {rule}", quoted(column)) }
 }

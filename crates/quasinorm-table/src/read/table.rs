@@ -73,7 +73,7 @@ impl<'a> Table<'a> {
         }
         head.drain(..layout.first_data);
 
-        let (names, has_row_names) = column_names(header.as_ref(), &head, delimiter, &mut notes);
+        let (names, is_unnamed) = column_names(header.as_ref(), &head, delimiter, &mut notes);
         let width = names.len();
         let marks = marks(&head, width, delimiter, options.decimal);
         if marks.contains(&Mark::Known(Decimal::Comma)) {
@@ -81,7 +81,7 @@ impl<'a> Table<'a> {
         }
         let missing = options.missing.clone();
         Ok(Self {
-            columns: Columns { names, has_header: header.is_some(), has_row_names, missing, marks },
+            columns: Columns { names, has_header: header.is_some(), is_unnamed, missing, marks },
             rows: Rows { notes, header, width, head: head.into(), rest: records, skipped: 0 },
             format,
         })

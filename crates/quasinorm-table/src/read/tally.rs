@@ -6,6 +6,7 @@ use super::Reason;
 use super::cell::{Cell, number_category, resembles_date};
 use super::columns::{not_a_date, not_a_number};
 use super::limits::MAX_CATEGORIES;
+use super::roles::bad_role;
 use crate::categories::Dictionary;
 use crate::text::quoted;
 use crate::{Categories, Error, Values};
@@ -23,6 +24,16 @@ pub(super) enum Hint {
     /// Its name or its place suggests that it numbers the rows.
     MayBeId,
     Categorical,
+    /// Categories, however many.
+    Group,
+    /// Numbers or dates.
+    Time,
+}
+
+impl Hint {
+    fn most_categories(self) -> usize {
+        if self == Self::Group { usize::MAX } else { MAX_CATEGORIES }
+    }
 }
 
 /// What has been seen of one input column.
@@ -106,7 +117,7 @@ impl Tally {
 
     fn add_word(&mut self, word: &str) {
         // Past the limit, the column is left out or refused, so its further words are not needed.
-        if self.words.len() <= MAX_CATEGORIES || self.words.contains(word) {
+        if self.words.len() <= self.hint.most_categories() || self.words.contains(word) {
             self.codes.resize(self.rows, Categories::GAP);
             self.codes.push(self.words.code(word));
             self.coded += 1;
@@ -114,13 +125,18 @@ impl Tally {
     }
 
     pub(super) fn verdict(self) -> Result<Verdict, Error> {
+        match self.hint {
+            Hint::Group => self.into_categories().map(Verdict::Use),
+            Hint::Time => self.into_times().map(Verdict::Use),
+            _ if self.gaps == self.rows => Ok(Verdict::LeaveOut(Reason::Empty)),
+            Hint::Categorical => self.into_categories().map(Verdict::Use),
+            Hint::None | Hint::MayBeId => self.infer(),
+        }
+    }
+
+    /// The verdict of the cells themselves, some of which are present.
+    fn infer(self) -> Result<Verdict, Error> {
         let present = self.rows - self.gaps;
-        if present == 0 {
-            return Ok(Verdict::LeaveOut(Reason::Empty));
-        }
-        if self.hint == Hint::Categorical {
-            return self.into_categories().map(Verdict::Use);
-        }
         let distinct_values = self.distinct_values();
         if self.hint == Hint::MayBeId && self.is_id(distinct_values) {
             return Ok(Verdict::LeaveOut(Reason::Identifier));
@@ -200,10 +216,25 @@ impl Tally {
         self.values
     }
 
+    /// Numbers or dates, whichever it has more of. Any other cell is an error.
+    fn into_times(self) -> Result<Values, Error> {
+        if self.gaps == self.rows {
+            return Err(bad_role(&self.name, "the time column, but it is empty"));
+        }
+        let is_numeric = self.numbers > self.dates;
+        let stray = if is_numeric { &self.first_non_number } else { &self.first_non_date };
+        if let Some(stray) = stray {
+            let problem = "does not suit the time column, which must hold only dates such as 2024-01-31, or only numbers";
+            return Err(self.bad_cell(stray, problem.into()));
+        }
+        let values = self.into_values();
+        Ok(if is_numeric { Values::Numbers(values) } else { Values::Timestamps(values) })
+    }
+
     /// Its words, and its numbers and dates as further words.
     fn into_categories(self) -> Result<Values, Error> {
-        let Self { name, rows, values, mut codes, mut words, .. } = self;
-        let limit = MAX_CATEGORIES;
+        let Self { name, hint, rows, values, mut codes, mut words, .. } = self;
+        let limit = hint.most_categories();
         codes.resize(rows, Categories::GAP);
         codes.shrink_to_fit();
         for (code, &value) in codes.iter_mut().zip(&values) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::columns::Columns;
 use super::limits::{MAX_VALUES, MIN_ROWS};
 use super::names::is_identifier;
+use super::note::merge;
 use super::record::Record;
 use super::roles::Cast;
 use super::table::Rows;
@@ -23,11 +24,15 @@ pub struct Training {
     pub labels: Frame,
     /// Each row's weight, of at least 0, if a column has that role.
     pub weights: Option<Vec<f64>>,
+    /// The file's name for the [group column](Roles::group), which is among the inputs.
+    pub group: Option<String>,
+    /// The file's name for the [time column](Roles::time), which is among the inputs.
+    pub time: Option<String>,
     /// The number of rows left out for want of a label.
     pub unlabelled: usize,
     /// The columns that are dropped, and then those that are of no use.
     pub left_out: Vec<String>,
-    /// What was skipped, assumed or converted.
+    /// What was skipped, assumed or converted, with one note for each kind of oddity.
     pub notes: Vec<Note>,
     /// What kind of file it was, in words, such as `semicolon-separated, decimal commas`.
     pub format: String,
@@ -55,6 +60,8 @@ impl Table<'_> {
             inputs: empty.clone(),
             labels: empty,
             weights: cast.weights.map(|_| weights),
+            group: cast.group.as_ref().map(name),
+            time: cast.time.as_ref().map(name),
             unlabelled,
             left_out: cast.dropped.iter().map(name).collect(),
             notes: rows.notes,
@@ -67,6 +74,7 @@ impl Table<'_> {
         for (input, tally) in cast.inputs.iter().zip(tallies) {
             training.take(name(input), tally.verdict()?);
         }
+        training.notes = merge(training.notes);
         if training.inputs.width() == 0 {
             let notes = training.notes.iter().map(Note::to_string).collect();
             return Err(Error::NoInputs { notes });
@@ -99,8 +107,8 @@ impl Training {
                 self.inputs.push(column, values);
             }
             Verdict::LeaveOut(reason) => {
-                self.left_out.push(column.clone());
-                self.notes.push(Note::LeftOut { column, reason });
+                self.notes.push(Note::LeftOut { columns: vec![column.clone()], reason });
+                self.left_out.push(column);
             }
         }
     }
@@ -108,15 +116,17 @@ impl Training {
     fn note_contents(&mut self, column: &str, values: &Values) {
         match values {
             Values::Numbers(_) => {}
-            Values::Timestamps(_) => self.notes.push(Note::Dates { column: column.into() }),
+            Values::Timestamps(_) => self.notes.push(Note::Dates { columns: vec![column.into()] }),
+            // It was asked for, and may never be encoded.
+            Values::Categories(_) if self.group.as_deref() == Some(column) => {}
             Values::Categories(categories) => {
                 let names = categories.names().to_vec();
-                self.notes.push(Note::Categories { column: column.into(), names });
+                self.notes.push(Note::Categories { columns: vec![(column.into(), names)] });
             }
         }
         let cells = missing_cells(values);
         if cells > 0 {
-            self.notes.push(Note::Gaps { column: column.into(), cells });
+            self.notes.push(Note::Gaps { columns: vec![(column.into(), cells)] });
         }
     }
 }
@@ -205,11 +215,16 @@ impl Body {
 }
 
 fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
-    // A table's only input is never an id: without it there would be nothing to fit.
-    let is_kept = cast.inputs.len() == 1 || cast.kept.contains(&input);
-    let looks_like_id =
-        is_identifier(&columns.names[input]) || (input == 0 && columns.has_row_names);
-    if cast.categorical.contains(&input) {
+    // A table's only input beside the group is never an id: without it there would be nothing to fit.
+    let is_only_input = cast.inputs.len() - usize::from(cast.group.is_some()) == 1;
+    let is_kept = is_only_input || cast.kept.contains(&input);
+    let holds_row_names = input == 0 && columns.is_unnamed[input];
+    let looks_like_id = holds_row_names || is_identifier(&columns.names[input]);
+    if cast.group == Some(input) {
+        Hint::Group
+    } else if cast.time == Some(input) {
+        Hint::Time
+    } else if cast.categorical.contains(&input) {
         Hint::Categorical
     } else if looks_like_id && !is_kept {
         Hint::MayBeId

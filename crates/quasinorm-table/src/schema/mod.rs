@@ -53,6 +53,13 @@ impl Schema {
     pub fn new(inputs: Vec<Column>, targets: Vec<String>) -> Self {
         Self { inputs, targets, missing: Vec::new(), unnamed_columns: None }
     }
+
+    /// The schema without the input of exactly this name. If there is none, nothing changes.
+    #[must_use]
+    pub fn without(mut self, name: &str) -> Self {
+        self.inputs.retain(|column| column.name != name);
+        self
+    }
 }
 
 impl Column {

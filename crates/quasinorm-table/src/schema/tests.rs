@@ -92,3 +92,10 @@ fn what_no_cell_encodes_to_is_a_gap() {
     let decoded = sample().1.decode(1, |_, column| row[column]);
     assert!(decoded.columns().iter().all(|values| values.is_gap(0)));
 }
+
+#[test]
+fn an_input_can_be_dropped() {
+    let (frame, schema) = sample();
+    assert_eq!(schema.clone().without("y"), schema);
+    assert_eq!(schema.without("kind").encode(&frame).unwrap()[..3], [4.0, 0.0, 7.0]);
+}
