@@ -69,7 +69,7 @@ fn map(values: &mut [f32], function: impl Fn(f32) -> f32) {
 
 /// Multiplies each value by `factor` of its partner.
 #[inline(always)]
-pub(crate) fn scale(values: &mut [f32], partners: &[f32], factor: impl Fn(f32) -> f32) {
+fn scale(values: &mut [f32], partners: &[f32], factor: impl Fn(f32) -> f32) {
     vectorize(
         values,
         #[inline(always)]

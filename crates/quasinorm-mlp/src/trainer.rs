@@ -120,7 +120,7 @@ impl Trainer {
         let (mut pass, mut adam) = (Pass::new(&network.shape), Adam::new(network));
         let mut order: Vec<usize> = (0..rows.count).collect();
         let size = self.batch.min(rows.count);
-        let hidden_below = (self.category_dropout * f64::from(u32::MAX)) as u32;
+        let mut categories = Lottery::new(self.category_dropout, &mut random);
         for step in 0..self.steps {
             let first = step % (rows.count / size) * size;
             // Fisher and Yates's shuffle, a batch at a time.
@@ -128,7 +128,7 @@ impl Trainer {
                 order.swap(index, random.random_range(index as u64..rows.count as u64) as usize);
             }
             let batch = &order[first..first + size];
-            pass.load(&network.shape, rows, batch, || random.random::<u32>() < hidden_below);
+            pass.load(&network.shape, rows, batch, || categories.draw(&mut random));
             pass.forward(network);
             let label_and_weight =
                 |index: usize| (labels[batch[index]], weights[batch[index]] / size as f64);
@@ -144,5 +144,26 @@ impl Trainer {
             }
         }
         Ok(())
+    }
+}
+
+/// A rare event, drawn by the waits between its occurrences so that most draws cost nothing.
+struct Lottery {
+    /// The waits are uniform below this.
+    longest_wait: u64,
+    wait: u64,
+}
+
+impl Lottery {
+    fn new(chance: f64, random: &mut ChaCha8Rng) -> Self {
+        let longest_wait = (2.0 / chance - 1.0).round() as u64;
+        Self { longest_wait, wait: random.random_range(0..longest_wait) }
+    }
+
+    fn draw(&mut self, random: &mut ChaCha8Rng) -> bool {
+        let is_drawn = self.wait == 0;
+        self.wait =
+            if is_drawn { random.random_range(0..self.longest_wait) } else { self.wait - 1 };
+        is_drawn
     }
 }
