@@ -1,6 +1,6 @@
 //! What a fit reports, along the way and at its end.
 
-use crate::Model;
+use crate::{Finding, Model, Note, TargetScale};
 
 /// A model, and what training found out about the data.
 #[derive(Clone, Debug)]
@@ -12,23 +12,48 @@ pub struct Fit {
     pub targets: Vec<Diagnosis>,
     /// Oddities of the data that the fit worked around.
     pub notes: Vec<Note>,
+    /// What else the fit found in the inputs and the weights, and what it decided.
+    pub findings: Vec<Finding>,
+    /// The kind of unseen row that the errors and the intervals are for.
+    pub validation: Validation,
 }
 
-/// One target's training rows, judged by networks that did not see them, or else by a leave-one-out
-/// estimate. All is in the labels' units.
+/// Which rows were held out together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Validation {
+    /// Rows at random, each with its copies. The figures are for new rows like the training ones.
+    Rows,
+    /// Whole groups. The figures are for rows of new groups.
+    Groups,
+    /// Stretches of time. The figures are for rows later than those trained on.
+    Later,
+}
+
+/// One target's training rows, judged by models that were not trained on them. All is in the labels' units.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnosis {
     /// Each row's held-out prediction.
     pub predictions: Vec<f64>,
-    /// Each label's distance from that prediction, in local standard deviations.
+    /// Each label's distance from that prediction, in local standard deviations. Where that
+    /// falls on the other side of the model's threshold than the row's probability does, it is moved
+    /// to just across the threshold.
     pub scores: Vec<f64>,
+    /// The probability that each label is wrong.
+    pub wrong_probabilities: Vec<f64>,
     /// The rows whose score is above the model's threshold, worst first.
     pub outliers: Vec<usize>,
     /// The mean absolute error to expect on unseen sound rows.
     pub expected_error: f64,
     /// The same for the best constant.
     pub constant_error: f64,
+    /// The mean absolute held-out error over all the rows, those that look wrong included.
+    pub all_rows_error: f64,
+    /// The scale on which the labels were fitted and judged: `Linear` or `Log`.
+    pub scale: TargetScale,
+    /// What the fit found in these labels, and what it decided.
+    pub findings: Vec<Finding>,
     /// The steps of the fit, in order.
     pub stages: Vec<Stage>,
 }
@@ -41,20 +66,6 @@ pub struct Stage {
     pub name: String,
     /// Its mean absolute held-out error, on the rows that were sound in the end.
     pub error: f64,
-}
-
-/// An oddity of the data. Columns count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Note {
-    /// This input has one value only, and is ignored.
-    ConstantInput(usize),
-    /// The first input repeats the second, and is ignored.
-    RepeatedInput(usize, usize),
-    /// There are more inputs than rows, so the fit leans on its regularisation.
-    MoreInputsThanRows,
-    /// This many rows have an input so far from the rest that they were left out of training.
-    WildRows(usize),
 }
 
 /// What an observer sees.

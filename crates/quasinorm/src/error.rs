@@ -7,6 +7,9 @@ pub enum Error {
     /// A setting is out of range, or a shape does not fit.
     #[error(transparent)]
     Argument(#[from] ArgumentError),
+    /// A frame lacks a column, or has one of the wrong type.
+    #[error(transparent)]
+    Table(#[from] quasinorm_table::Error),
     /// There is too little data.
     #[error("a fit needs at least {needed} usable rows, and there are {found}")]
     #[non_exhaustive]
@@ -39,6 +42,22 @@ pub enum Error {
         setting: &'static str,
         /// The solver.
         solver: Solver,
+    },
+    /// A column of labels holds categories or timestamps.
+    #[error("the labels in `{column}` are not numbers; choose another target")]
+    #[non_exhaustive]
+    LabelsNotNumbers {
+        /// The column's name.
+        column: String,
+    },
+    /// The column of groups or of times cannot divide the rows into folds.
+    #[error("the rows cannot be held out by `{column}`: {reason}")]
+    #[non_exhaustive]
+    CannotHoldOut {
+        /// The column's name.
+        column: String,
+        /// The cause, and the remedy.
+        reason: &'static str,
     },
     /// The parameters left the range of floating point.
     #[error(

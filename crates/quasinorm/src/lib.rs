@@ -1,20 +1,27 @@
 #![doc = include_str!("../README.md")]
 
+mod blend;
+mod budget;
 mod diagnosis;
-mod ensemble;
 mod error;
-mod features;
+mod families;
 mod file;
+mod finding;
+mod fit;
+mod folds;
+mod judge;
 mod model;
-mod noise;
+mod prepare;
+mod random;
 mod regressor;
-mod scaling;
 mod statistics;
-mod train;
 
-pub use diagnosis::{Diagnosis, Fit, Note, Progress, Stage};
+pub use diagnosis::{Diagnosis, Fit, Progress, Stage, Validation};
 pub use error::Error;
+pub use finding::{Finding, Note};
 pub use fnn_model::{Activation, Error as ArgumentError, Matrix};
-pub use model::{Component, Model};
-pub use quasinorm_table::{Categories, Column, Encoding, Frame, Schema, Values};
-pub use regressor::{Effort, Regressor, Scaling, Solver};
+pub use model::{Assessment, Component, Model, Unusual};
+pub use quasinorm_table::{
+    Categories, Column, Encoding, Error as TableError, Frame, Schema, Values,
+};
+pub use regressor::{Effort, Regressor, Scaling, Solver, TargetScale};

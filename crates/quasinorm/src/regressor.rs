@@ -5,7 +5,7 @@ use fnn_model::{Activation, Matrix, Network};
 use quasinorm_loss::ScaledQuasinorm;
 use solver_core::driver::require;
 
-use crate::{Error, Fit, Model, Progress, train};
+use crate::{Error, Fit, Frame, Model, Progress, fit};
 
 /// How much time a fit may spend. The budget is counted in arithmetic, never by a clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,11 +20,11 @@ pub enum Effort {
     Thorough,
 }
 
-/// What trains the networks.
+/// What trains the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Solver {
-    /// Gauss-Newton and Adam, with their networks blended by held-out error.
+    /// Linear fits, networks and trees, blended by held-out error.
     #[default]
     Auto,
     /// Damped Gauss-Newton, on networks of at most 3,000 parameters.
@@ -35,6 +35,8 @@ pub enum Solver {
     Proximal,
     /// The same two stages by Frank-Wolfe on an ℓ1 ball, which gives sparse networks.
     FrankWolfe,
+    /// Boosted trees, and no networks.
+    Trees,
 }
 
 impl fmt::Display for Solver {
@@ -45,6 +47,7 @@ impl fmt::Display for Solver {
             Self::Adam => "Adam",
             Self::Proximal => "proximal point",
             Self::FrankWolfe => "Frank-Wolfe",
+            Self::Trees => "boosting",
         })
     }
 }
@@ -58,6 +61,20 @@ pub enum Scaling {
     Robust,
     /// Not at all: the caller has brought them to about `0 ± 1`.
     None,
+}
+
+/// The scale on which labels are fitted and judged. Results are in the labels' own units on any scale.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TargetScale {
+    /// Whichever makes the held-out labels likelier. It is linear if the loss is set, or if there
+    /// are no hidden layers.
+    #[default]
+    Auto,
+    /// Labels are judged by differences.
+    Linear,
+    /// Labels are judged by ratios. Close to 0 the scale turns linear, so any label has a place on it.
+    Log,
 }
 
 /// The settings of a fit. Whatever is not set is chosen from the training data.
@@ -81,6 +98,10 @@ pub struct Regressor {
     pub(crate) radius: Option<f64>,
     pub(crate) restarts: Option<usize>,
     pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) target_scale: TargetScale,
+    pub(crate) valid: Vec<f64>,
+    pub(crate) group: Option<String>,
+    pub(crate) time: Option<String>,
 }
 
 impl Regressor {
@@ -164,11 +185,35 @@ impl Regressor {
     }
 
     /// Sets one weight for each row, finite and at least 0. Only their ratios matter, and a row of
-    /// weight 0 is not trained on.
+    /// weight 0 is not trained on. If a handful of rows would carry the whole fit, their weights are
+    /// lowered, and a [`Finding`](crate::Finding) says so.
     pub fn weights(self, weights: impl Into<Vec<f64>>) -> Result<Self, Error> {
         let weights = weights.into();
         require::all_non_negative("a weight", &weights)?;
         Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// Sets the labels' scale.
+    pub fn target_scale(self, target_scale: TargetScale) -> Self {
+        Self { target_scale, ..self }
+    }
+
+    /// Adds a finite value that is real wherever it stands, and never a placeholder or a stuck reading.
+    pub fn valid(mut self, value: f64) -> Result<Self, Error> {
+        self.valid.push(require::finite("a valid value", value)?);
+        Ok(self)
+    }
+
+    /// Names a column of the frame of inputs whose groups are held out whole. The errors and the
+    /// intervals are then for new groups, and the column is not an input of the model.
+    pub fn group(self, column: impl Into<String>) -> Self {
+        Self { group: Some(column.into()), ..self }
+    }
+
+    /// Names a column of the frame of inputs, of timestamps or numbers, that orders the rows. The
+    /// errors and the intervals are then for later rows than were trained on. Not with a group.
+    pub fn time(self, column: impl Into<String>) -> Self {
+        Self { time: Some(column.into()), ..self }
     }
 
     /// Fits finite `labels`, one column for each target, to finite `inputs`.
@@ -189,20 +234,56 @@ impl Regressor {
         labels: Matrix<'_>,
         observer: impl Fn(&Progress<'_>) -> ControlFlow<()> + Sync,
     ) -> Result<Fit, Error> {
+        self.check()?;
+        fit::fit_matrix(self, inputs, labels, &observer)
+    }
+
+    /// Fits each column of `labels`, which are numbers without gaps, to typed `inputs`, which may
+    /// have gaps. The model's [`schema`](Model::schema) describes those inputs.
+    pub fn fit_frame(&self, inputs: &Frame, labels: &Frame) -> Result<Model, Error> {
+        Ok(self.diagnose_frame(inputs, labels)?.model)
+    }
+
+    /// As [`fit_frame`](Self::fit_frame), and also reports the wrong rows and the error to expect.
+    /// Notes and findings count the columns of `inputs`.
+    pub fn diagnose_frame(&self, inputs: &Frame, labels: &Frame) -> Result<Fit, Error> {
+        self.diagnose_frame_observed(inputs, labels, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`diagnose_frame`](Self::diagnose_frame), with the observer of
+    /// [`diagnose_observed`](Self::diagnose_observed).
+    pub fn diagnose_frame_observed(
+        &self,
+        inputs: &Frame,
+        labels: &Frame,
+        observer: impl Fn(&Progress<'_>) -> ControlFlow<()> + Sync,
+    ) -> Result<Fit, Error> {
+        self.check()?;
+        fit::fit_frame(self, inputs, labels, &observer)
+    }
+
+    /// Whether the caller's loss alone decides what a row counts for, so that none is set aside.
+    pub(crate) fn has_own_loss(&self) -> bool {
+        self.p.is_some()
+    }
+
+    /// Refuses a setting that means nothing to the solver.
+    fn check(&self) -> Result<(), Error> {
         let solver = self.solver;
         let two_stage = matches!(solver, Solver::Proximal | Solver::FrankWolfe);
+        let takes_restarts = matches!(solver, Solver::Auto | Solver::GaussNewton);
+        let is_trees = solver == Solver::Trees;
         let misfits = [
             (self.radius.is_some() && solver != Solver::FrankWolfe, "a radius"),
-            (self.ridge.is_some() && solver == Solver::FrankWolfe, "a ridge"),
-            (
-                self.restarts.is_some() && (two_stage || solver == Solver::Adam),
-                "a number of restarts",
-            ),
+            (self.ridge.is_some() && (is_trees || solver == Solver::FrankWolfe), "a ridge"),
+            (self.restarts.is_some() && !takes_restarts, "a number of restarts"),
             (self.p.is_some_and(|p| p <= 0.0) && two_stage, "a p of 0 or less"),
+            (self.hidden.is_some() && is_trees, "a list of hidden layers"),
+            (self.activation.is_some() && is_trees, "an activation"),
         ];
         match misfits.into_iter().find(|(applies, _)| *applies) {
             Some((_, setting)) => Err(Error::NotApplicable { setting, solver }),
-            None => train::fit(self, inputs, labels, &observer),
+            None => Ok(()),
         }
     }
 }

@@ -1,9 +1,22 @@
 //! Small statistics of finite values.
 
+/// The median of `|z|` for a standard normal z.
+pub(crate) const NORMAL_MEDIAN_SIZE: f64 = 0.6745;
+
 pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_unstable_by(f64::total_cmp);
     values
+}
+
+/// The entries of a list by row that belong to these rows.
+pub(crate) fn pick<T: Copy>(by_row: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| by_row[row]).collect()
+}
+
+/// The first `count` items, or all of them if there are fewer.
+pub(crate) fn head<T>(items: &[T], count: usize) -> &[T] {
+    &items[..count.min(items.len())]
 }
 
 /// The value at this share of the way through a sorted list, or 0 if the list is empty.
@@ -12,26 +25,102 @@ pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     sorted.get(position.round() as usize).copied().unwrap_or(0.0)
 }
 
+/// The value at a fractional index of a list that is not empty. Beyond an end, it is that end's.
+pub(crate) fn interpolate(values: &[f64], position: f64) -> f64 {
+    let position = position.clamp(0.0, (values.len() - 1) as f64);
+    let (below, above) = (values[position as usize], values[position.ceil() as usize]);
+    if below == above { below } else { below + position.fract() * (above - below) }
+}
+
+/// The inverse of `interpolate`, for ascending `knots` that are not empty.
+pub(crate) fn position(knots: &[f64], value: f64) -> f64 {
+    match knots.partition_point(|&knot| knot <= value) {
+        0 => 0.0,
+        above if above == knots.len() => (above - 1) as f64,
+        above => {
+            let (low, high) = (knots[above - 1], knots[above]);
+            (above - 1) as f64 + (value - low) / (high - low)
+        }
+    }
+}
+
 /// The mean of `(value, weight)` pairs. A value of weight 0 may be anything.
-pub(crate) fn weighted_mean(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
-    let counted = pairs.filter(|&(_, weight)| weight > 0.0);
-    let (sum, total) = counted
-        .fold((0.0, 0.0), |(sum, total), (value, weight)| (sum + weight * value, total + weight));
+pub(crate) fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for (value, weight) in pairs.into_iter().filter(|&(_, weight)| weight > 0.0) {
+        sum += weight * value;
+        total += weight;
+    }
     if total > 0.0 { sum / total } else { 0.0 }
 }
 
+/// The quantiles of `(value, weight)` pairs at these ascending shares, or zeros if none has a weight.
+pub(crate) fn weighted_quantiles(
+    pairs: impl IntoIterator<Item = (f64, f64)>,
+    shares: impl IntoIterator<Item = f64>,
+) -> Vec<f64> {
+    let mut pairs: Vec<(f64, f64)> = pairs.into_iter().filter(|pair| pair.1 > 0.0).collect();
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let total: f64 = pairs.iter().map(|pair| pair.1).sum();
+    let (mut quantiles, mut index, mut passed) = (Vec::new(), 0, 0.0);
+    for share in shares {
+        while index + 1 < pairs.len() && passed + pairs[index].1 < share * total {
+            passed += pairs[index].1;
+            index += 1;
+        }
+        quantiles.push(pairs.get(index).map_or(0.0, |pair| pair.0));
+    }
+    quantiles
+}
+
+pub(crate) fn weighted_median(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
+    weighted_quantiles(pairs, [0.5])[0]
+}
+
+/// The number of equal weights that would give a mean as precise as these do (Kish).
+pub(crate) fn effective_count(weights: impl IntoIterator<Item = f64>) -> f64 {
+    let (mut sum, mut squares) = (0.0, 0.0);
+    for weight in weights {
+        sum += weight;
+        squares += weight * weight;
+    }
+    if squares > 0.0 { sum * sum / squares } else { 0.0 }
+}
+
+/// Pearson's correlation, or 0 if either list is constant.
+pub(crate) fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let centred = |values: &[f64]| {
+        let mean = lane_math::sum(values) / values.len() as f64;
+        values.iter().map(|value| value - mean).collect::<Vec<_>>()
+    };
+    let (a, b) = (centred(a), centred(b));
+    let size = (lane_math::dot(&a, &a) * lane_math::dot(&b, &b)).sqrt();
+    if size > 0.0 { lane_math::dot(&a, &b) / size } else { 0.0 }
+}
+
+/// Each value's share of the way through the ascending list `sorted`. Ties get their middle.
+pub(crate) fn ranks(sorted: &[f64], values: &[f64]) -> Vec<f64> {
+    let rank = |&value: &f64| {
+        let below = sorted.partition_point(|&other| other < value);
+        let up_to = sorted.partition_point(|&other| other <= value);
+        (below + up_to) as f64 / (2 * sorted.len().max(1)) as f64
+    };
+    values.iter().map(rank).collect()
+}
+
+/// A residual within this many deviations is taken as sound, until the judge knows better.
+pub(crate) const SOUND_REACH: f64 = 3.0;
+
 /// The standard deviation of the sound residuals, and their number.
 ///
-/// Outliers inflate the median size, so it is taken again over the residuals within three
-/// deviations, until that set settles.
+/// Outliers inflate the median size, so it is taken again over the residuals within reach. Three
+/// passes settle that set.
 pub(crate) fn sound_deviation(residuals: impl IntoIterator<Item = f64>) -> (f64, usize) {
-    /// The median of `|z|` for a standard normal z.
-    const MEDIAN_SIZE: f64 = 0.6745;
     let mut sizes: Vec<f64> = residuals.into_iter().map(f64::abs).collect();
     let mut deviation = 0.0;
     for _ in 0..3 {
-        deviation = quasinorm_loss::median(&sizes).unwrap_or(0.0) / MEDIAN_SIZE;
-        sizes.retain(|&size| size <= 3.0 * deviation);
+        deviation = quasinorm_loss::median(&sizes).unwrap_or(0.0) / NORMAL_MEDIAN_SIZE;
+        sizes.retain(|&size| size <= SOUND_REACH * deviation);
     }
     (deviation, sizes.len())
 }
@@ -39,4 +128,24 @@ pub(crate) fn sound_deviation(residuals: impl IntoIterator<Item = f64>) -> (f64,
 /// `ln(1 + |z|)` beyond `limit`, joined smoothly to z within it.
 pub(crate) fn soften(z: f64, limit: f64) -> f64 {
     if z.abs() <= limit { z } else { (limit + libm::log1p(z.abs() - limit)).copysign(z) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn position_undoes_interpolation() {
+        let knots = [1.0, 2.0, 6.0];
+        assert_eq!([0.0, 1.5, 5.0, 9.0].map(|x| position(&knots, x)), [0.0, 0.5, 1.75, 2.0]);
+        assert_eq!([-1.0, 1.75, 7.0].map(|at| interpolate(&knots, at)), [1.0, 5.0, 6.0]);
+    }
+
+    #[test]
+    fn weights_move_quantiles_and_counts() {
+        let pairs = [(3.0, 1.0), (1.0, 1.0), (9.0, 0.0), (2.0, 6.0)];
+        assert_eq!(weighted_quantiles(pairs, [0.0, 0.2, 0.8, 1.0]), [1.0, 2.0, 2.0, 3.0]);
+        assert_eq!(effective_count([2.0, 2.0, 0.0, 2.0]), 3.0);
+        assert_eq!(ranks(&[1.0, 2.0, 2.0, 3.0], &[2.0, 0.0, 3.0]), [0.5, 0.0, 0.875]);
+    }
 }

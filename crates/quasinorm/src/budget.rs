@@ -1,0 +1,93 @@
+//! How the effort and the table's size become amounts of work. Budgets count arithmetic, never time.
+
+use crate::Effort;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    /// The number of folds.
+    pub(crate) folds: usize,
+    /// The rows from which the pilot trees, the judge and the blend are estimated.
+    pub(crate) sample_rows: usize,
+    /// The multiply-adds for growing one Gauss-Newton network.
+    pub(crate) newton: f64,
+    /// The further networks that are grown when the data are all but exact.
+    pub(crate) regrowths: usize,
+    /// On noisy data, the folds get such networks only if the pilot's error is within this factor
+    /// of the other families' blend.
+    pub(crate) newton_lag: f64,
+    /// The most trees in a forest.
+    pub(crate) trees: usize,
+    /// The share of the rows that a tree sees.
+    pub(crate) tree_row_share: f64,
+    /// The multiply-adds of one Adam network's first round.
+    pub(crate) adam: f64,
+    /// The most rounds of Adam, each longer than the last.
+    pub(crate) adam_rounds: usize,
+    /// A further round is trained only if the error is below this share of the labels' scale. Noisier
+    /// data are overfitted by it as often as not.
+    pub(crate) refining_error: f64,
+    /// Whether the other styles of Adam network are tried as well as the stepped one.
+    pub(crate) has_all_styles: bool,
+    /// The gradients of one network of the thesis's solvers.
+    pub(crate) two_stage_gradients: f64,
+}
+
+/// Beyond this many rows, three folds train nearly as well as five in half the time, and forests
+/// begin to make do with fewer, bolder trees on a smaller share of the rows.
+const LARGE_TABLE: usize = 50_000;
+/// Forests shrink to no less than this share.
+const LEAST_FOREST: f64 = 0.4;
+/// The networks' work stops growing at these multiples of that for a thousand rows. They see a
+/// sample of a huge table, which more steps would only memorise.
+const MOST_ADAM_GROWTH: f64 = 12.0;
+const MOST_NEWTON_GROWTH: f64 = 6.0;
+
+impl Budget {
+    /// The normal amounts are where doubling one stopped lowering the benchmarks' errors by a hundredth.
+    pub(crate) fn new(effort: Effort, rows: usize) -> Self {
+        // Work grows as the root of the rows. A small table needs nearly as many steps as a middling one.
+        let root = (rows as f64 / 1000.0).sqrt();
+        let growth = root.max(root.sqrt()).min(MOST_ADAM_GROWTH);
+        let forest = (LARGE_TABLE as f64 / rows as f64).sqrt().clamp(LEAST_FOREST, 1.0);
+        let normal = Self {
+            folds: if rows > LARGE_TABLE { 3 } else { 5 },
+            sample_rows: 10_000,
+            newton: 9e9 * growth.clamp(1.0, MOST_NEWTON_GROWTH),
+            regrowths: 2,
+            newton_lag: 1.1,
+            trees: (600.0 * forest) as usize,
+            tree_row_share: 0.7 * forest,
+            adam: 4e8 * growth,
+            adam_rounds: 2,
+            refining_error: 0.07,
+            has_all_styles: true,
+            two_stage_gradients: 7500.0 * growth,
+        };
+        match effort {
+            Effort::Quick => Self {
+                folds: 3,
+                sample_rows: 4000,
+                newton: 0.6 * normal.newton,
+                regrowths: 0,
+                newton_lag: 0.8,
+                trees: normal.trees / 3,
+                adam: 0.6 * normal.adam,
+                adam_rounds: 1,
+                has_all_styles: false,
+                two_stage_gradients: 0.2 * normal.two_stage_gradients,
+                ..normal
+            },
+            Effort::Normal => normal,
+            Effort::Thorough => Self {
+                newton: 3.0 * normal.newton,
+                regrowths: 8,
+                trees: 3 * normal.trees,
+                adam: 1.5 * normal.adam,
+                adam_rounds: 3,
+                refining_error: f64::INFINITY,
+                two_stage_gradients: 4.0 * normal.two_stage_gradients,
+                ..normal
+            },
+        }
+    }
+}

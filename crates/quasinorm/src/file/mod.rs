@@ -1,0 +1,124 @@
+//! The model file: an envelope with a version and a checksum, around that version's own types.
+
+mod names;
+pub(crate) mod v1;
+mod v2;
+
+use ron::value::RawValue;
+use serde::Deserialize;
+
+use crate::model::Body;
+use crate::{Error, Model};
+
+const LATEST_VERSION: u32 = 2;
+/// Every version starts so, and goes on with its number and a comma.
+const OPENING: &str = "QuasinormModel(version:";
+const CLOSING: &str = ") // end";
+
+#[derive(Deserialize)]
+#[serde(rename = "QuasinormModel", deny_unknown_fields)]
+struct Envelope<'a> {
+    #[serde(rename = "version")]
+    _version: u32,
+    checksum: u32,
+    #[serde(borrow)]
+    model: &'a RawValue,
+}
+
+/// It ignores line ends, which version control may convert.
+fn checksum(body: &str) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    body.trim().lines().for_each(|line| hasher.update(line.as_bytes()));
+    hasher.finalize()
+}
+
+fn seal(version: u32, body: &str) -> String {
+    format!("{OPENING} {version}, checksum: {}, model: {body}{CLOSING}\n", checksum(body))
+}
+
+fn edited(detail: impl ToString) -> Error {
+    Error::Edited { detail: detail.to_string().chars().take(200).collect() }
+}
+
+impl Model {
+    /// The model as versioned RON text, which every later release reads. A model keeps the version
+    /// that it was read from.
+    pub fn to_ron(&self) -> String {
+        let style = ron::ser::PrettyConfig::new().depth_limit(5).new_line("\n").indentor("  ");
+        let (version, body) = match &self.body {
+            Body::Version1(model) => {
+                (1, ron::ser::to_string_pretty(&v1::File::save(self, model), style))
+            }
+            Body::Current(model) => {
+                (LATEST_VERSION, ron::ser::to_string_pretty(&v2::File::save(self, model), style))
+            }
+        };
+        seal(version, &body.expect("these types always serialise"))
+    }
+
+    /// Reads the text of [`to_ron`](Self::to_ron). An error says whether the text is cut off,
+    /// edited, or from a later release.
+    pub fn from_ron(text: &str) -> Result<Self, Error> {
+        let text = text.trim();
+        let Some(rest) = text.strip_prefix(OPENING) else {
+            return Err(if OPENING.starts_with(text) { Error::CutOff } else { Error::NotAModel });
+        };
+        let version = match rest.split_once(',').ok_or(Error::CutOff)?.0.trim().parse() {
+            Ok(version @ 1..=LATEST_VERSION) => version,
+            Ok(found) if found > LATEST_VERSION => {
+                return Err(Error::NewerFormat { found, supported: LATEST_VERSION });
+            }
+            _ => return Err(edited("it has no valid version")),
+        };
+        let whole = text.contains(CLOSING);
+        let envelope: Envelope<'_> = ron::from_str(text)
+            .map_err(|error| if whole { edited(error) } else { Error::CutOff })?;
+        if checksum(envelope.model.get_ron()) != envelope.checksum {
+            return Err(edited("its checksum does not match"));
+        }
+        let model = match version {
+            1 => envelope.model.into_rust::<v1::File>().map_err(edited)?.load(),
+            _ => envelope.model.into_rust::<v2::File>().map_err(edited)?.load(),
+        };
+        model.map_err(|error| if let Error::Edited { .. } = error { error } else { edited(error) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const SAMPLES: [&str; 2] = [
+        include_str!("../../tests/samples/model-v1.ron"),
+        include_str!("../../tests/samples/model-v2.ron"),
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 600, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        /// The checksum is made right again, so that the checks behind it are reached.
+        #[test]
+        fn a_mutated_model_never_panics(version in 1..=LATEST_VERSION, at: prop::sample::Index, cut in 0..12usize, patch in "[0-9]{0,22}|NaN|-inf|\\[\\]|[\\[(,\"]{0,300}|.{0,3}") {
+            let mut body = ron::from_str::<Envelope<'_>>(SAMPLES[version as usize - 1]).unwrap().model.get_ron().to_owned();
+            // Packed lists are most of a file, but a fault in one is the least likely to get far.
+            let places: Vec<usize> = body.match_indices([' ', '(', '[', '"']).map(|(place, _)| place + 1).collect();
+            let start = at.get(&places).to_owned().min(body.len() - cut);
+            body.replace_range(start..start + cut, &patch);
+            if let Ok(model) = Model::from_ron(&seal(version, &body)) {
+                let row = vec![1.0; model.inputs()];
+                let row = crate::Matrix::row_major(&row, 1, model.inputs()).unwrap();
+                prop_assert_eq!(model.predict_interval(row, 0.9).unwrap().len(), model.targets());
+                let labels = vec![1.0; model.targets()];
+                prop_assert!(model.assess(row, crate::Matrix::row_major(&labels, 1, labels.len()).unwrap()).is_ok());
+            }
+        }
+
+        #[test]
+        fn arbitrary_bytes_are_refused(bytes: Vec<u8>) {
+            let text = String::from_utf8_lossy(&bytes);
+            prop_assert!(Model::from_ron(&text).is_err() && Model::from_ron(&seal(2, &text)).is_err());
+        }
+    }
+}

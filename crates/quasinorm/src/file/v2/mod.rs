@@ -1,0 +1,199 @@
+//! Version 2 of the model file: its own types, and their conversion to and from the working ones.
+//! Loading checks every length and index that a prediction relies on.
+
+mod blend;
+mod noise;
+mod packed;
+
+use serde::{Deserialize, Serialize};
+use solver_core::driver::require;
+
+use super::names::Schema;
+use crate::judge::{Grid, LabelScale, Limits, Quantiles};
+use crate::model::{self, Body, Current};
+use crate::prepare::{self, Affine};
+use crate::{Column, Error, Regressor};
+use packed::Packed;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct File {
+    schema: Option<Schema>,
+    /// The width of the matrix that was fitted, or `None` if the schema's columns were.
+    matrix_columns: Option<usize>,
+    inputs: Vec<Input>,
+    targets: Vec<Target>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Input {
+    column: usize,
+    kind: Kind,
+    knows_gaps: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Kind {
+    Number { part: Part, centre: f64, scale: f64, placeholder: Option<f64>, range: (f64, f64) },
+    Weekday,
+    Category { levels: Vec<u32>, first_rare: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+enum Part {
+    Whole,
+    TimeOfDay,
+    TimeOfYear,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Target {
+    knee: Option<f64>,
+    centre: f64,
+    scale: f64,
+    floor: Option<f64>,
+    cap: Option<f64>,
+    /// The origin and the step.
+    grid: Option<(f64, f64)>,
+    blend: Vec<(f64, blend::Ensemble)>,
+    noise: noise::Noise,
+    quantiles: Packed,
+}
+
+/// Requires that an index is below `count`.
+fn index(name: &'static str, index: usize, count: usize) -> Result<usize, Error> {
+    require::that(name, index as f64, index < count, "one that exists")?;
+    Ok(index)
+}
+
+/// Requires a list that is not empty, and that ascends through finite values.
+fn ascending(name: &'static str, values: Vec<f64>) -> Result<Vec<f64>, Error> {
+    let is_valid =
+        !values.is_empty() && values.is_sorted() && values.iter().all(|value| value.is_finite());
+    require::that(name, values.len() as f64, is_valid, "finite, ascending and not empty")?;
+    Ok(values)
+}
+
+impl File {
+    pub(super) fn save(model: &model::Model, current: &Current) -> Self {
+        Self {
+            schema: model.schema.as_ref().map(Schema::save),
+            matrix_columns: (!current.is_typed).then_some(model.inputs),
+            inputs: current.inputs.iter().map(Input::save).collect(),
+            targets: current.targets.iter().map(Target::save).collect(),
+        }
+    }
+
+    pub(super) fn load(self) -> Result<model::Model, Error> {
+        let schema = self.schema.map(Schema::load);
+        let (columns, width) = match (self.matrix_columns, &schema) {
+            (Some(columns), _) => (columns, columns),
+            (None, Some(schema)) => {
+                (schema.inputs.len(), schema.inputs.iter().map(Column::width).sum())
+            }
+            (None, None) => return Err(super::edited("it has neither a schema nor a matrix")),
+        };
+        index("the number of columns", columns, Regressor::MAX_INPUTS + 1)?;
+        require::positive("the number of targets", self.targets.len() as f64)?;
+        let inputs: Vec<_> =
+            self.inputs.into_iter().map(|input| input.load(columns)).collect::<Result<_, _>>()?;
+        let targets = self
+            .targets
+            .into_iter()
+            .map(|target| target.load(inputs.len()))
+            .collect::<Result<_, _>>()?;
+        let body =
+            Body::Current(Current { inputs, targets, is_typed: self.matrix_columns.is_none() });
+        let model = model::Model { inputs: width, schema: None, body };
+        match schema {
+            Some(schema) => model.with_schema(schema),
+            None => Ok(model),
+        }
+    }
+}
+
+impl Input {
+    fn save(input: &prepare::Input) -> Self {
+        let kind = match input.kind.clone() {
+            prepare::Kind::Number {
+                part,
+                scaling: Affine { centre, scale },
+                placeholder,
+                range,
+            } => {
+                let part = match part {
+                    prepare::Part::Whole => Part::Whole,
+                    prepare::Part::TimeOfDay => Part::TimeOfDay,
+                    prepare::Part::TimeOfYear => Part::TimeOfYear,
+                };
+                Kind::Number { part, centre, scale, placeholder, range }
+            }
+            prepare::Kind::Weekday => Kind::Weekday,
+            prepare::Kind::Category { levels, first_rare } => Kind::Category { levels, first_rare },
+        };
+        Self { column: input.column, kind, knows_gaps: input.knows_gaps }
+    }
+
+    fn load(self, columns: usize) -> Result<prepare::Input, Error> {
+        let kind = match self.kind {
+            Kind::Number { part, centre, scale, placeholder, range } => {
+                let part = match part {
+                    Part::Whole => prepare::Part::Whole,
+                    Part::TimeOfDay => prepare::Part::TimeOfDay,
+                    Part::TimeOfYear => prepare::Part::TimeOfYear,
+                };
+                prepare::Kind::Number {
+                    part,
+                    scaling: Affine { centre, scale },
+                    placeholder,
+                    range,
+                }
+            }
+            Kind::Weekday => prepare::Kind::Weekday,
+            Kind::Category { levels, first_rare } => prepare::Kind::Category { levels, first_rare },
+        };
+        Ok(prepare::Input {
+            column: index("a column", self.column, columns)?,
+            kind,
+            knows_gaps: self.knows_gaps,
+        })
+    }
+}
+
+impl Target {
+    fn save(model::Target { scale, blend, limits, noise, quantiles }: &model::Target) -> Self {
+        Self {
+            knee: scale.knee,
+            centre: scale.affine.centre,
+            scale: scale.affine.scale,
+            floor: limits.floor,
+            cap: limits.cap,
+            grid: limits.grid.map(|grid| (grid.origin, grid.step)),
+            blend: blend
+                .iter()
+                .map(|(share, ensemble)| (*share, blend::Ensemble::save(ensemble)))
+                .collect(),
+            noise: noise::Noise::save(noise),
+            quantiles: Packed::of_doubles(&quantiles.0),
+        }
+    }
+
+    fn load(self, inputs: usize) -> Result<model::Target, Error> {
+        let blend =
+            self.blend.into_iter().map(|(share, ensemble)| Ok((share, ensemble.load(inputs)?)));
+        Ok(model::Target {
+            scale: LabelScale {
+                knee: self.knee,
+                affine: Affine { centre: self.centre, scale: self.scale },
+            },
+            blend: blend.collect::<Result<_, Error>>()?,
+            limits: Limits {
+                floor: self.floor,
+                cap: self.cap,
+                grid: self.grid.map(|(origin, step)| Grid { origin, step }),
+            },
+            noise: self.noise.load(inputs)?,
+            quantiles: Quantiles(ascending("the list of quantiles", self.quantiles.doubles()?)?),
+        })
+    }
+}

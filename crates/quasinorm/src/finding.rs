@@ -1,0 +1,88 @@
+//! Oddities of the data, and what a fit did about them.
+
+/// An oddity of the data. Columns count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// This input has one value only, and is ignored.
+    ConstantInput(usize),
+    /// The first input repeats the second, and is ignored.
+    RepeatedInput(usize, usize),
+    /// There are more inputs than rows, so the fit leans on its regularisation.
+    MoreInputsThanRows,
+    /// This many rows have an input so far from the rest that they were left out of training.
+    WildRows(usize),
+}
+
+/// Something in the data that the caller should know of. Columns and rows count from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Finding {
+    /// One value stands far from the rest of an input in many rows, and is read as a gap.
+    /// [`Regressor::valid`](crate::Regressor::valid) overrules this.
+    #[non_exhaustive]
+    InputPlaceholder {
+        /// The input.
+        column: usize,
+        /// The value.
+        value: f64,
+        /// How many rows hold it.
+        rows: usize,
+    },
+    /// Some rows repeat earlier ones. Each was held out together with its copies.
+    #[non_exhaustive]
+    RepeatedRows {
+        /// How many rows are copies.
+        rows: usize,
+    },
+    /// A few rows carried nearly all the weight, so the greatest weights were lowered.
+    #[non_exhaustive]
+    ConcentratedWeights {
+        /// How many equal rows the given weights were worth.
+        effective_rows: f64,
+        /// How many weights were lowered.
+        lowered: usize,
+    },
+    /// A label that many rows share is taken as real, as a sale of 0 or a cap is.
+    #[non_exhaustive]
+    RealValue {
+        /// The label.
+        value: f64,
+        /// How many rows hold it.
+        rows: usize,
+    },
+    /// A label that many rows share is taken as a placeholder, and is not learnt.
+    /// [`Regressor::valid`](crate::Regressor::valid) overrules this.
+    #[non_exhaustive]
+    Placeholder {
+        /// The label.
+        value: f64,
+        /// How many rows hold it.
+        rows: usize,
+    },
+    /// Consecutive rows repeat one label against their inputs, as a stuck sensor does. They are not
+    /// learnt. [`Regressor::valid`](crate::Regressor::valid) overrules this.
+    #[non_exhaustive]
+    StuckRun {
+        /// The label.
+        value: f64,
+        /// How many rows hold it.
+        rows: usize,
+        /// The first of them.
+        first_row: usize,
+    },
+    /// Rows that share a value of this input err alike. If new rows will have new values, the
+    /// error is understated, and the input should be the [`group`](crate::Regressor::group).
+    #[non_exhaustive]
+    Clustered {
+        /// The input.
+        column: usize,
+    },
+    /// Neighbouring rows err alike. If new rows will come later, the error is understated, and
+    /// their order should be the [`time`](crate::Regressor::time).
+    #[non_exhaustive]
+    Sequential {
+        /// The input that orders the rows, or `None` if only their position does.
+        column: Option<usize>,
+    },
+}

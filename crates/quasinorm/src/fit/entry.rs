@@ -1,0 +1,224 @@
+//! From a caller's matrix or frame to one problem for each target.
+
+use std::borrow::Cow;
+
+use fnn_model::Matrix;
+use solver_core::driver::require;
+
+use super::problem::Observer;
+use super::{Problem, fit_target};
+use crate::budget::Budget;
+use crate::folds::{Folds, groups, repeats};
+use crate::judge::rounding_step;
+use crate::model::{Body, Current, check_finite, columns_of, label_columns};
+use crate::prepare::{Inputs, learn, row_weights, tame_rows};
+use crate::random::{Stream, shuffle};
+use crate::statistics::{head, pick, sorted};
+use crate::{Error, Finding, Fit, Frame, Model, Note, Regressor, Schema, Validation, Values};
+
+/// A table to fit.
+struct Data<'a> {
+    columns: Vec<Cow<'a, Values>>,
+    labels: Vec<Cow<'a, Values>>,
+    group: Option<&'a Values>,
+    /// An index into `columns`.
+    time: Option<usize>,
+}
+
+/// A matrix is a frame of numbers.
+pub(crate) fn fit_matrix(
+    settings: &Regressor,
+    inputs: Matrix<'_>,
+    labels: Matrix<'_>,
+    observer: &Observer<'_>,
+) -> Result<Fit, Error> {
+    if let Some(column) = settings.group.as_ref().or(settings.time.as_ref()) {
+        return Err(cannot_hold_out(column, "a matrix has no names; fit a frame"));
+    }
+    let rows = checked_rows(
+        settings,
+        (inputs.rows(), inputs.columns()),
+        (labels.rows(), labels.columns()),
+    )?;
+    check_finite("inputs", inputs)?;
+    check_finite("labels", labels)?;
+    fit(
+        settings,
+        &Data { columns: columns_of(inputs), labels: columns_of(labels), group: None, time: None },
+        rows,
+        observer,
+    )
+}
+
+pub(crate) fn fit_frame(
+    settings: &Regressor,
+    inputs: &Frame,
+    labels: &Frame,
+    observer: &Observer<'_>,
+) -> Result<Fit, Error> {
+    let rows =
+        checked_rows(settings, (inputs.rows(), inputs.width()), (labels.rows(), labels.width()))?;
+    for (column, labels) in label_columns(labels)?.into_iter().enumerate() {
+        if let Some(row) = labels.iter().position(|label| label.is_nan()) {
+            return Err(Error::NotFinite { matrix: "labels", row, column });
+        }
+    }
+    let find = |name: &String| {
+        let position = inputs.names().iter().position(|other| other == name);
+        position.ok_or_else(|| cannot_hold_out(name, "the frame of inputs has no such column"))
+    };
+    let group = settings.group.as_ref().map(find).transpose()?;
+    let time = settings.time.as_ref().map(find).transpose()?;
+    if let (Some(name), Some(_)) = (&settings.group, time) {
+        return Err(cannot_hold_out(
+            name,
+            "a time is given too; give the one in which new rows will differ most",
+        ));
+    }
+
+    let mut schema = Schema::describe(inputs, labels.names().to_vec());
+    if let Some(name) = &settings.group {
+        schema = schema.without(name);
+    }
+    let data = Data {
+        columns: schema.conform(inputs)?,
+        labels: labels.columns().iter().map(Cow::Borrowed).collect(),
+        group: group.map(|column| &inputs.columns()[column]),
+        time,
+    };
+    let mut fit = fit(settings, &data, rows, observer)?;
+    fit.model = fit.model.typed_by(schema);
+    if let Some(group) = group {
+        renumber_columns(&mut fit, |column| column + usize::from(column >= group));
+    }
+    Ok(fit)
+}
+
+fn fit(
+    settings: &Regressor,
+    data: &Data<'_>,
+    mut rows: Vec<usize>,
+    observer: &Observer<'_>,
+) -> Result<Fit, Error> {
+    let (count, mut notes, mut findings) = (data.labels[0].len(), Vec::new(), Vec::new());
+    shuffle(&mut rows, &mut Stream::RowOrder.generator(settings.seed, 0));
+    let list = learn(settings, &data.columns, &rows, &mut notes, &mut findings)?;
+    let inputs = Inputs::new(&list, &data.columns, count);
+    let rows = tame_rows(inputs, rows, &mut notes);
+    if list.len() > rows.len() {
+        notes.push(Note::MoreInputsThanRows);
+    }
+    let weights = row_weights(settings.weights.as_deref(), &rows, count, &mut findings);
+    let budget = Budget::new(settings.effort, rows.len());
+    let folds = folds(settings, data, &rows, budget.folds, &mut findings)?;
+    let mut order = rows.clone();
+    order.sort_unstable();
+    if let Some(times) = data.time.and_then(|column| data.columns[column].as_numbers()) {
+        order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+    }
+
+    let (mut targets, mut diagnoses) = (Vec::new(), Vec::new());
+    for (target, labels) in data.labels.iter().enumerate() {
+        let labels = labels.as_numbers().unwrap_or_default();
+        let (model, diagnosis) = fit_target(&Problem {
+            settings,
+            budget,
+            inputs,
+            folds: &folds,
+            rows: &rows,
+            sample: head(&rows, budget.sample_rows),
+            order: &order,
+            time: data.time,
+            weights: &weights,
+            labels,
+            step: rounding_step(&sorted(pick(labels, &rows))),
+            target,
+            observer,
+        })?;
+        targets.push(model);
+        diagnoses.push(diagnosis);
+    }
+    let body = Body::Current(Current { inputs: list, targets, is_typed: false });
+    let model = Model { inputs: data.columns.len(), schema: None, body };
+    Ok(Fit { model, targets: diagnoses, notes, findings, validation: folds.validation })
+}
+
+fn folds(
+    settings: &Regressor,
+    data: &Data<'_>,
+    rows: &[usize],
+    most: usize,
+    findings: &mut Vec<Finding>,
+) -> Result<Folds, Error> {
+    if let (Some(name), Some(values)) = (&settings.group, data.group) {
+        let folds = Folds::by_units(Validation::Groups, groups(values), rows, most);
+        return folds.ok_or_else(|| {
+            cannot_hold_out(name, "it has only one group; choose a column with several")
+        });
+    }
+    if let (Some(name), Some(column)) = (&settings.time, data.time) {
+        let times = data.columns[column]
+            .as_numbers()
+            .ok_or_else(|| cannot_hold_out(name, "it holds neither timestamps nor numbers"))?;
+        let folds = Folds::by_time(times, rows, most);
+        return folds.ok_or_else(|| {
+            cannot_hold_out(name, "it has only one time; choose a column with several")
+        });
+    }
+    let columns: Vec<&Values> = data.columns.iter().map(|values| &**values).collect();
+    let units = repeats(&columns, &data.labels[0], rows);
+    let copies = rows.iter().filter(|&&row| units[row] as usize != row).count();
+    if copies > 0 {
+        findings.push(Finding::RepeatedRows { rows: copies });
+    }
+    let too_few = Error::TooFewRows { found: rows.len() - copies, needed: Regressor::MIN_ROWS };
+    Folds::by_units(Validation::Rows, units, rows, most).ok_or(too_few)
+}
+
+/// The rows that have a weight, given the numbers of rows and columns of the inputs and the labels.
+fn checked_rows(
+    settings: &Regressor,
+    (count, width): (usize, usize),
+    labels: (usize, usize),
+) -> Result<Vec<usize>, Error> {
+    require::that(
+        "the number of inputs",
+        width as f64,
+        (1..=Regressor::MAX_INPUTS).contains(&width),
+        "from 1 to 5000",
+    )?;
+    require::that("the number of rows", count as f64, u32::try_from(count).is_ok(), "below 2^32")?;
+    require::positive("the number of targets", labels.1 as f64)?;
+    require::length("a column of labels", labels.0, count)?;
+    let mut rows: Vec<usize> = (0..count).collect();
+    if let Some(weights) = &settings.weights {
+        require::length("the list of weights", weights.len(), count)?;
+        rows.retain(|&row| weights[row] > 0.0);
+    }
+    if rows.len() < Regressor::MIN_ROWS {
+        return Err(Error::TooFewRows { found: rows.len(), needed: Regressor::MIN_ROWS });
+    }
+    Ok(rows)
+}
+
+fn cannot_hold_out(column: &str, reason: &'static str) -> Error {
+    Error::CannotHoldOut { column: column.to_owned(), reason }
+}
+
+/// Makes the notes and the findings count the caller's columns, and not the model's.
+fn renumber_columns(fit: &mut Fit, callers: impl Fn(usize) -> usize) {
+    for note in &mut fit.notes {
+        match note {
+            Note::ConstantInput(column) => *column = callers(*column),
+            Note::RepeatedInput(column, twin) => {
+                (*column, *twin) = (callers(*column), callers(*twin))
+            }
+            Note::MoreInputsThanRows | Note::WildRows(_) => {}
+        }
+    }
+    for finding in &mut fit.findings {
+        if let Finding::InputPlaceholder { column, .. } = finding {
+            *column = callers(*column);
+        }
+    }
+}

@@ -1,0 +1,473 @@
+//! Estimating the noise from held-out predictions, by expectation and maximisation.
+
+use rayon::prelude::*;
+
+use super::noise::{Expectation, LEAST_DEVIATION, Observation, Verdict};
+use super::spread::Search;
+use super::wrong::SLIP_FACTORS;
+use super::{Atom, Curve, Histogram, LabelScale, Noise, Shared, Side, Spread, WrongLabels};
+use crate::fit::Problem;
+use crate::statistics::{
+    SOUND_REACH, head, pick, sorted, sound_deviation, weighted_mean, weighted_median,
+};
+
+/// The labels that are to be judged, and what is already settled about them.
+#[derive(Clone, Copy)]
+pub(crate) struct Case<'a> {
+    pub(crate) problem: &'a Problem<'a>,
+    pub(crate) scale: &'a LabelScale,
+    pub(crate) shared: &'a Shared,
+}
+
+/// The noise, and what it says of every row.
+pub(crate) struct Judgement {
+    pub(crate) noise: Noise,
+    /// The deviation of a typical sound residual, standardised.
+    pub(crate) deviation: f64,
+    pub(crate) soundness: Vec<f64>,
+    pub(crate) scores: Vec<f64>,
+    /// The rows that are all but certainly slips, each with its standardised label undone.
+    pub(crate) repairs: Vec<(usize, f64)>,
+}
+
+const ITERATIONS: usize = 14;
+/// Comparing scales needs no more than these.
+const EVEN_ITERATIONS: usize = 8;
+/// The spread and the tails are left alone until the wrong labels have been roughly found.
+const SETTLING_ITERATIONS: usize = 2;
+const SPREAD_STEPS: usize = 3;
+/// The tails, the slips and the atoms' offset are reconsidered once in this many iterations.
+const REVIEW_PERIOD: usize = 4;
+/// The shares of wrong labels at the start.
+const FIRST_UNRELATED_SHARE: f64 = 0.2;
+const FIRST_SLIP_SHARE: f64 = 0.005;
+/// Cauchy's tail is for a model that is all but exact in most places, and not in the others. With
+/// more noise than this, it would pass wrong labels off as sound.
+const MOST_NOISE_FOR_CAUCHY: f64 = 0.03;
+/// So would three degrees of freedom where the logarithm of a label deviates by more than this.
+const MOST_LOG_NOISE_FOR_HEAVY: f64 = 0.35;
+/// A tail changes, and a kind of slip stays, only for this much log-likelihood.
+const TAIL_EVIDENCE: f64 = 2.0;
+const SLIP_EVIDENCE: f64 = 6.0;
+/// Each side's deviation is drawn to the other's as if by this many rows.
+const SYMMETRY_ROWS: f64 = 30.0;
+/// Below this many rows, the spread is taken to be even.
+const LEAST_SPREAD_ROWS: usize = 50;
+/// The spread may depend on this many inputs, the most relevant first.
+const MOST_SPREAD_INPUTS: usize = 24;
+/// The curves of the atoms have a bin for this many rows, up to a limit.
+const ROWS_A_BIN: usize = 40;
+const MOST_BINS: usize = 10;
+/// Once this share of the labels is wrong, one may be flagged at `NEAR_DISTANCE` deviations.
+const MANY_WRONG: f64 = 0.125;
+const NEAR_DISTANCE: f64 = 2.0;
+/// The threshold where no row is flagged, unless a sound row is further out.
+const DEFAULT_THRESHOLD: f64 = 6.0;
+/// A slip this probable is undone for training.
+const CERTAIN_SLIP: f64 = 0.9;
+/// A row whose deviation is at its floor pulls the others' down by this share only. It gains nothing itself.
+const FLOORED_PULL: f64 = 0.5;
+/// A slip that explains less than this share of a row has no part in its evidence.
+const NEGLIGIBLE: f64 = 0.01;
+/// A label is implausible beyond this many deviations.
+const IMPLAUSIBLE: f64 = 2.0;
+/// The share of the rows for which a label would be so is found from this many, and taken to be at
+/// least this. A few far rows are then not multiplied into many.
+const VISIBILITY_ROWS: usize = 300;
+const LEAST_VISIBILITY: f64 = 0.3;
+const CHUNK_ROWS: usize = 4096;
+
+impl Case<'_> {
+    /// The sample's rows whose label is neither a shared value nor stuck; or all of them, if there is none.
+    pub(crate) fn ordinary_rows(&self) -> Vec<usize> {
+        let is_ordinary = |&row: &usize| self.shared.is_ordinary(row, self.problem.labels[row]);
+        let rows: Vec<usize> = self.problem.sample.iter().copied().filter(is_ordinary).collect();
+        if rows.is_empty() { self.problem.sample.to_vec() } else { rows }
+    }
+
+    /// The log-likelihood of these rows' labels under an even spread, given predictions in the labels' units.
+    pub(super) fn even_likelihood(&self, rows: &[usize], predictions: &[f64]) -> f64 {
+        let predictions = rows.iter().map(|&row| self.scale.forward(predictions[row])).collect();
+        let mut estimate = Estimate::new(self, rows, predictions, Vec::new());
+        for iteration in 0..EVEN_ITERATIONS {
+            estimate.iterate(iteration, None);
+        }
+        estimate.likelihood(|_| true)
+    }
+
+    /// Judges every row by its standardised held-out prediction. The spread may depend on the `relevant`
+    /// inputs, and grows by the `doubts`.
+    pub(crate) fn judge(
+        &self,
+        predictions: &[f64],
+        relevant: &[usize],
+        doubts: Vec<(usize, f64)>,
+    ) -> Judgement {
+        let (problem, rows) = (self.problem, self.ordinary_rows());
+        let mut estimate = Estimate::new(self, &rows, pick(predictions, &rows), doubts);
+        let mut search = (rows.len() >= LEAST_SPREAD_ROWS).then(|| {
+            Search::new(
+                problem.inputs,
+                head(relevant, MOST_SPREAD_INPUTS),
+                &rows,
+                &estimate.predictions,
+            )
+        });
+        for iteration in 0..ITERATIONS {
+            estimate.iterate(iteration, search.as_mut());
+        }
+        let deviation = estimate.deviation();
+        let mut noise = estimate.noise;
+        noise.spread.terms = search.map(Search::into_terms).unwrap_or_default();
+        if noise.wrong.sound_share() < 1.0 - MANY_WRONG {
+            noise.least_distance = NEAR_DISTANCE;
+        }
+
+        let all: Vec<usize> = (0..predictions.len()).collect();
+        let judge_chunk = |rows: &[usize]| {
+            let expected = noise.expect(self.scale, problem.inputs, rows, &pick(predictions, rows));
+            noise.verdicts(self.scale, &pick(problem.labels, rows), &expected)
+        };
+        let mut verdicts: Vec<Verdict> =
+            all.par_chunks(CHUNK_ROWS).flat_map_iter(judge_chunk).collect();
+        for &row in &self.shared.stuck {
+            verdicts[row] =
+                Verdict { soundness: 0.0, is_flagged: true, repair: None, ..verdicts[row] };
+        }
+        noise.threshold = threshold(&pick(&verdicts, &rows), noise.least_distance);
+        let soundness: Vec<f64> = verdicts.iter().map(|verdict| verdict.soundness).collect();
+        noise.atoms = self.atoms(predictions, &soundness);
+
+        let repair = |(row, verdict): (usize, &Verdict)| {
+            verdict.repair.filter(|repair| repair.1 > CERTAIN_SLIP).map(|repair| (row, repair.0))
+        };
+        Judgement {
+            scores: verdicts.iter().map(|verdict| noise.score(verdict)).collect(),
+            repairs: verdicts.iter().enumerate().filter_map(repair).collect(),
+            noise,
+            deviation,
+            soundness,
+        }
+    }
+
+    /// Each atom's share of the sound labels, by the prediction.
+    fn atoms(&self, predictions: &[f64], soundness: &[f64]) -> Vec<Atom> {
+        let (rows, labels) = (self.problem.sample, self.problem.labels);
+        let atom = |value: f64| {
+            let share = |bin: &[usize]| {
+                weighted_mean(
+                    bin.iter().map(|&i| (f64::from(labels[rows[i]] == value), soundness[rows[i]])),
+                )
+            };
+            Atom {
+                value,
+                share: Curve::by_bins(
+                    &pick(predictions, rows),
+                    (rows.len() / ROWS_A_BIN).min(2 * MOST_BINS),
+                    share,
+                ),
+            }
+        };
+        sorted(self.shared.atoms()).into_iter().map(atom).collect()
+    }
+}
+
+/// The distance that as many rows exceed as are flagged, so that few scores need moving.
+fn threshold(verdicts: &[Verdict], least: f64) -> f64 {
+    let distances = sorted(verdicts.iter().map(|verdict| verdict.distance));
+    let unflagged = verdicts.iter().filter(|verdict| !verdict.is_flagged).count();
+    let reach =
+        distances[..unflagged].last().map_or(DEFAULT_THRESHOLD, |last| last.max(DEFAULT_THRESHOLD));
+    distances
+        .get(unflagged)
+        .map_or(reach, |first_flagged| first_flagged.next_down().clamp(least, reach))
+}
+
+/// The state of the estimation. Its lists have one entry for each of its rows.
+struct Estimate<'a> {
+    case: &'a Case<'a>,
+    rows: &'a [usize],
+    predictions: Vec<f64>,
+    observed: Vec<Observation>,
+    expected: Vec<Expectation>,
+    added_variances: Vec<f64>,
+    soundness: Vec<f64>,
+    /// How many rows are as informative about the noise as an independent one.
+    dependence: f64,
+    heaviest_tail: usize,
+    /// The median standardised label in each bin of the unrelated ones.
+    middles: Vec<f64>,
+    noise: Noise,
+}
+
+impl<'a> Estimate<'a> {
+    fn new(
+        case: &'a Case<'a>,
+        rows: &'a [usize],
+        predictions: Vec<f64>,
+        doubts: Vec<(usize, f64)>,
+    ) -> Self {
+        let Case { problem, scale, shared } = *case;
+        let labels: Vec<f64> =
+            rows.iter().map(|&row| scale.forward(dithered(problem, row))).collect();
+        let soundness = vec![1.0; rows.len()];
+        let offset = shared.atoms().next().map(|_| offset(&predictions, |i| labels[i], &soundness));
+        let centre = |prediction: f64| {
+            prediction + offset.as_ref().map_or(0.0, |offset| offset.at(prediction))
+        };
+        let residuals =
+            labels.iter().zip(&predictions).map(|(label, &prediction)| label - centre(prediction));
+        let typical = sound_deviation(residuals)
+            .0
+            .max(LEAST_DEVIATION)
+            .max(problem.step / scale.stretch(0.0) / SOUND_REACH);
+
+        let labels = sorted(labels);
+        let unrelated =
+            Histogram::new(&labels, typical, FIRST_UNRELATED_SHARE, |z| scale.backward(z));
+        let bin = |z: f64| unrelated.bin(scale.backward(z));
+        let mut middles = vec![0.0; unrelated.shares.len()];
+        for labels in labels.chunk_by(|&a, &b| bin(a) == bin(b)) {
+            middles[bin(labels[0])] = labels[labels.len() / 2];
+        }
+        let slips = SLIP_FACTORS.iter().map(|&factor| (factor, FIRST_SLIP_SHARE)).collect();
+        let is_wide_ratio =
+            scale.is_log() && typical * scale.affine.scale > MOST_LOG_NOISE_FOR_HEAVY;
+        let heaviest_tail =
+            if is_wide_ratio { 2 } else { usize::from(typical > MOST_NOISE_FOR_CAUCHY) };
+        let noise = Noise {
+            spread: Spread { typical, terms: Vec::new(), doubts },
+            sides: [Side { deviation: 1.0, tail: heaviest_tail.max(1) }; 2],
+            atoms: Vec::new(),
+            offset,
+            valid: shared.valid().chain(problem.settings.valid.iter().copied()).collect(),
+            wrong: WrongLabels { unrelated, slips, placeholders: shared.placeholders().collect() },
+            step: problem.step,
+            least_distance: SOUND_REACH,
+            threshold: DEFAULT_THRESHOLD,
+        };
+        let added_variances = noise.spread.added_variances(problem.inputs, rows);
+        let spreads = noise.spread.combine(vec![0.0; rows.len()], &added_variances);
+        let expected = predictions
+            .iter()
+            .zip(spreads)
+            .map(|(&prediction, spread)| noise.expect_one(scale, prediction, spread))
+            .collect();
+        let observed =
+            rows.iter().map(|&row| noise.observe(scale, dithered(problem, row))).collect();
+        let mut estimate = Self {
+            case,
+            rows,
+            predictions,
+            observed,
+            expected,
+            added_variances,
+            soundness,
+            dependence: 1.0,
+            heaviest_tail,
+            middles,
+            noise,
+        };
+        estimate.dependence = problem
+            .folds
+            .design_effect(rows, &estimate.scores().map(|score| score.0).collect::<Vec<_>>());
+        estimate
+    }
+
+    fn iterate(&mut self, iteration: usize, search: Option<&mut Search>) {
+        let is_settled = iteration >= SETTLING_ITERATIONS;
+        let is_review = is_settled && (iteration + 1).is_multiple_of(REVIEW_PERIOD);
+        self.share_out(is_review);
+        if is_review && self.noise.offset.is_some() {
+            self.noise.offset =
+                Some(offset(&self.predictions, |i| self.observed[i].plain.0, &self.soundness));
+            for expected in &mut self.expected {
+                *expected =
+                    self.noise.expect_one(self.case.scale, expected.prediction, expected.spread);
+            }
+        }
+        self.fit_sides();
+        if let Some(search) = search.filter(|_| is_settled) {
+            for _ in 0..SPREAD_STEPS {
+                if !self.fit_spread(search) {
+                    break;
+                }
+            }
+        }
+        if is_review {
+            (0..2).for_each(|side| self.choose_tail(side));
+        }
+    }
+
+    /// Shares each row out among its explanations, and refits the wrong labels to their shares.
+    /// With `prunes`, a kind of slip that explains too little is dropped.
+    fn share_out(&mut self, prunes: bool) {
+        let (sound_share, count) = (self.noise.wrong.sound_share(), self.rows.len() as f64);
+        let mut bins = vec![0.0; self.noise.wrong.unrelated.shares.len()];
+        let mut far_bins = bins.clone();
+        // For each slip, its rows, and the log-likelihood that would be lost without it.
+        let mut slips = vec![(0.0, 0.0); self.noise.wrong.slips.len()];
+        for ((observed, expected), soundness) in
+            self.observed.iter().zip(&self.expected).zip(&mut self.soundness)
+        {
+            let densities = self.noise.densities(observed, expected, sound_share);
+            let total = densities.total();
+            *soundness = densities.sound / total;
+            bins[observed.bin] += densities.unrelated / total;
+            if densities.distance > IMPLAUSIBLE {
+                far_bins[observed.bin] += densities.unrelated / total;
+            }
+            for ((rows, loss), density) in slips.iter_mut().zip(densities.slips) {
+                *rows += density / total;
+                // What a row loses, the others gain as the shares are scaled up: to first order, nothing changes.
+                if prunes && density > NEGLIGIBLE * total {
+                    *loss -= libm::log((1.0 - density / total).max(f64::EPSILON)) + density / total;
+                }
+            }
+        }
+        // Unrelated labels must show where they are implausible, as often as they fall there. Among
+        // the plausible ones, the likelihood would use them to mend any misfit of the sound labels' shape.
+        for ((rows, far_rows), &middle) in bins.iter_mut().zip(far_bins).zip(&self.middles) {
+            let some = head(&self.expected, VISIBILITY_ROWS);
+            let far = some
+                .iter()
+                .filter(|expected| self.noise.locate(middle, expected).2 > IMPLAUSIBLE)
+                .count();
+            *rows = rows.min(far_rows / LEAST_VISIBILITY.max(far as f64 / some.len() as f64));
+        }
+        let wrong = &mut self.noise.wrong;
+        wrong.unrelated.update(&bins, count, self.dependence);
+        for index in (0..slips.len()).rev() {
+            wrong.slips[index].1 = slips[index].0 / count;
+            if prunes && slips[index].1 < SLIP_EVIDENCE * self.dependence {
+                wrong.slips.remove(index);
+                self.observed
+                    .iter_mut()
+                    .for_each(|observed| observed.undone[index..].rotate_left(1));
+            }
+        }
+    }
+
+    /// Each row's derivative of its log-likelihood by its log deviation, that derivative's variance
+    /// (the Fisher information), and its side.
+    fn scores(&self) -> impl Iterator<Item = (f64, f64, usize)> {
+        let rows = self.observed.iter().zip(&self.expected).zip(&self.soundness);
+        rows.map(|((observed, expected), soundness)| {
+            let (side, deviation, distance) = self.noise.locate(observed.plain.0, expected);
+            let freedom = self.noise.sides[side].freedom();
+            let score = (freedom + 1.0) * (1.0 - self.noise.sides[side].closeness(distance)) - 1.0;
+            let score = if deviation == expected.least_deviation && score < 0.0 {
+                FLOORED_PULL * score
+            } else {
+                score
+            };
+            (soundness * score, soundness * 2.0 * freedom / (freedom + 3.0), side)
+        })
+    }
+
+    /// One step of Fisher scoring for each side's log deviation.
+    fn fit_sides(&mut self) {
+        /// A longer step would rest on a local approximation.
+        const LONGEST_STEP: f64 = 0.5;
+        let mut sums = [(0.0, 0.0); 2];
+        for (score, information, side) in self.scores() {
+            sums[side] = (sums[side].0 + score, sums[side].1 + information);
+        }
+        let logs = self.noise.sides.map(|side| libm::log(side.deviation));
+        let [(low_score, low_information), (high_score, high_information)] = sums;
+        let pull = 0.5 * SYMMETRY_ROWS * self.dependence;
+        let (low_score, high_score) =
+            (low_score + pull * (logs[1] - logs[0]), high_score + pull * (logs[0] - logs[1]));
+        let determinant =
+            low_information * high_information + pull * (low_information + high_information);
+        let steps = [
+            low_score * (high_information + pull) + high_score * pull,
+            high_score * (low_information + pull) + low_score * pull,
+        ];
+        for ((side, log), step) in
+            self.noise.sides.iter_mut().zip(logs).zip(steps).filter(|_| determinant > 0.0)
+        {
+            side.deviation =
+                libm::exp(log + (step / determinant).clamp(-LONGEST_STEP, LONGEST_STEP));
+        }
+    }
+
+    /// Takes one step in the search for the spread's terms, and says whether there was one.
+    fn fit_spread(&mut self, search: &mut Search) -> bool {
+        let (scores, informations): (Vec<f64>, Vec<f64>) =
+            self.scores().map(|(score, information, _)| (score, information)).unzip();
+        if !search.step(&scores, &informations, self.dependence) {
+            return false;
+        }
+        let spreads = self.noise.spread.combine(search.logs.clone(), &self.added_variances);
+        for (expected, spread) in self.expected.iter_mut().zip(spreads) {
+            expected.spread = spread;
+        }
+        true
+    }
+
+    /// Moves one side's tail to a neighbouring one, if that is the likelier.
+    fn choose_tail(&mut self, side: usize) {
+        let (current, allowed) = (self.noise.sides[side].tail, self.heaviest_tail..Side::TAILS);
+        let mut likelihood = |tail: usize| {
+            self.noise.sides[side].tail = tail;
+            self.likelihood(|own| own == side)
+        };
+        let mut best = (likelihood(current) + TAIL_EVIDENCE, current);
+        for tail in
+            [current.wrapping_sub(1), current + 1].into_iter().filter(|tail| allowed.contains(tail))
+        {
+            let other = likelihood(tail);
+            if other > best.0 {
+                best = (other, tail);
+            }
+        }
+        self.noise.sides[side].tail = best.1;
+    }
+
+    /// The log-likelihood of the rows on the chosen sides.
+    fn likelihood(&self, is_chosen: impl Fn(usize) -> bool) -> f64 {
+        let sound_share = self.noise.wrong.sound_share();
+        let rows = self.observed.iter().zip(&self.expected);
+        let chosen = rows.filter(|(observed, expected)| {
+            is_chosen(usize::from(observed.plain.0 > expected.centre))
+        });
+        let mut densities: Vec<f64> = chosen
+            .map(|(observed, expected)| {
+                self.noise.densities(observed, expected, sound_share).total()
+            })
+            .collect();
+        lane_math::ln(&mut densities);
+        lane_math::sum(&densities)
+    }
+
+    fn deviation(&self) -> f64 {
+        let deviation = |(observed, expected): (&Observation, &Expectation)| {
+            self.noise.locate(observed.plain.0, expected).1
+        };
+        weighted_median(
+            self.observed
+                .iter()
+                .zip(&self.expected)
+                .map(deviation)
+                .zip(self.soundness.iter().copied()),
+        )
+        .max(LEAST_DEVIATION)
+    }
+}
+
+/// A label, spread evenly over the values that round to it. Ties would otherwise be lumps that no
+/// density of sound labels fits, and that wrong ones would be made to explain.
+fn dithered(problem: &Problem<'_>, row: usize) -> f64 {
+    /// Its multiples fill the unit interval as evenly as any number's.
+    const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+    problem.labels[row] + problem.step * ((GOLDEN_RATIO * row as f64).fract() - 0.5)
+}
+
+/// The median residual, by the prediction.
+fn offset(predictions: &[f64], label: impl Fn(usize) -> f64, weights: &[f64]) -> Curve {
+    let median = |bin: &[usize]| {
+        weighted_median(bin.iter().map(|&i| (label(i) - predictions[i], weights[i])))
+    };
+    Curve::by_bins(predictions, (predictions.len() / ROWS_A_BIN).min(MOST_BINS), median)
+}

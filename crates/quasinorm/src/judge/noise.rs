@@ -1,0 +1,299 @@
+//! How a target's labels come about, given a prediction. Saved models depend on every constant here.
+//!
+//! A sound label is one of a few shared values (an *atom*, such as a sale of 0), or else scatters as
+//! Student's t, with a scale and a tail of its own on each side. A wrong one is described in `wrong`.
+
+use super::wrong::SLIP_FACTORS;
+use super::{Curve, LabelScale, Spread, WrongLabels};
+use crate::prepare::Inputs;
+use crate::statistics::NORMAL_MEDIAN_SIZE;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Noise {
+    pub(crate) spread: Spread,
+    /// Below the centre, and above it.
+    pub(crate) sides: [Side; 2],
+    /// In ascending order.
+    pub(crate) atoms: Vec<Atom>,
+    /// Where there are atoms, the prediction is not the centre of the other labels. This is the difference.
+    pub(crate) offset: Option<Curve>,
+    /// Labels that are never wrong.
+    pub(crate) valid: Vec<f64>,
+    pub(crate) wrong: WrongLabels,
+    /// The step to which the labels are rounded, or 0.
+    pub(crate) step: f64,
+    /// No label is flagged within this many deviations, unless it is a placeholder.
+    pub(crate) least_distance: f64,
+    /// The scores of flagged rows are above this, and no others are.
+    pub(crate) threshold: f64,
+}
+
+/// A value that many sound labels have exactly.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Atom {
+    pub(crate) value: f64,
+    /// Its share of the sound labels, by the prediction.
+    pub(crate) share: Curve,
+}
+
+/// Half of the sound labels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Side {
+    /// Their deviation over the local spread: that of the normal distribution with the same median size.
+    pub(crate) deviation: f64,
+    /// An index into `TAILS`.
+    pub(crate) tail: usize,
+}
+
+/// Student's t with 1, 3, 7 and 15 degrees of freedom ν: the density at 0, and the median size.
+/// The density falls as `(1 + t²/ν)^−2ⁱ`, for the index i.
+const TAILS: [(f64, f64); 4] = [
+    (std::f64::consts::FRAC_1_PI, 1.0),
+    (0.367_553, 0.764_892),
+    (0.384_991, 0.711_142),
+    (0.392_354, 0.691_197),
+];
+/// Where the data are exact, a smaller miss, as a share of the labels' scale, is the model's own.
+pub(super) const LEAST_DEVIATION: f64 = 1e-4;
+/// Rounded labels deviate by at least this share of a step, so that a neighbouring grade is never
+/// three deviations away.
+const ROUNDING_DEVIATION: f64 = 0.4;
+
+/// A label within this many deviations is plausible as it stands, and is no slip. Slips would
+/// otherwise serve to mend the shape of the sound labels' density.
+const LEAST_SLIP_DISTANCE: f64 = 1.5;
+
+impl Side {
+    pub(crate) const TAILS: usize = TAILS.len();
+
+    pub(super) fn freedom(self) -> f64 {
+        f64::from((2 << self.tail) - 1)
+    }
+
+    /// `1/(1 + t²/ν)`, at a distance in deviations.
+    pub(super) fn closeness(self, distance: f64) -> f64 {
+        let t = distance * (TAILS[self.tail].1 / NORMAL_MEDIAN_SIZE);
+        self.freedom() / (self.freedom() + t * t)
+    }
+
+    /// The density at a distance in deviations.
+    fn density(self, distance: f64) -> f64 {
+        let (peak, median_size) = TAILS[self.tail];
+        let mut fall = self.closeness(distance);
+        for _ in 0..self.tail {
+            fall *= fall;
+        }
+        peak * (median_size / NORMAL_MEDIAN_SIZE) * fall
+    }
+}
+
+/// Where a row's label should lie, unless it is an atom. All is standardised.
+#[derive(Clone, Copy)]
+pub(crate) struct Expectation {
+    pub(crate) prediction: f64,
+    pub(crate) centre: f64,
+    pub(crate) spread: f64,
+    pub(super) least_deviation: f64,
+}
+
+/// A label, with what its density needs that no estimate changes.
+#[derive(Clone, Copy)]
+pub(super) struct Observation {
+    pub(super) bin: usize,
+    /// The standardised label, and `dz/dy`.
+    pub(super) plain: (f64, f64),
+    /// The same with each slip undone.
+    pub(super) undone: [(f64, f64); SLIP_FACTORS.len()],
+}
+
+/// The density of a label and each way in which it can have come about.
+pub(super) struct Densities {
+    /// As in `Verdict`.
+    pub(super) distance: f64,
+    pub(super) sound: f64,
+    pub(super) unrelated: f64,
+    pub(super) slips: [f64; SLIP_FACTORS.len()],
+}
+
+impl Densities {
+    pub(super) fn total(&self) -> f64 {
+        self.sound + self.unrelated + self.slips.iter().sum::<f64>()
+    }
+}
+
+/// What is made of one label.
+#[derive(Clone, Copy)]
+pub(crate) struct Verdict {
+    /// From the centre, in the deviations of its side.
+    pub(crate) distance: f64,
+    pub(crate) soundness: f64,
+    pub(crate) is_flagged: bool,
+    /// The standardised label with its likeliest slip undone, and the probability of that slip.
+    pub(crate) repair: Option<(f64, f64)>,
+}
+
+impl Noise {
+    /// What to expect of these rows, given their predictions.
+    pub(crate) fn expect(
+        &self,
+        scale: &LabelScale,
+        inputs: Inputs<'_>,
+        rows: &[usize],
+        predictions: &[f64],
+    ) -> Vec<Expectation> {
+        let spreads = self.spread.at(inputs, rows, predictions);
+        predictions
+            .iter()
+            .zip(spreads)
+            .map(|(&prediction, spread)| self.expect_one(scale, prediction, spread))
+            .collect()
+    }
+
+    pub(super) fn expect_one(
+        &self,
+        scale: &LabelScale,
+        prediction: f64,
+        spread: f64,
+    ) -> Expectation {
+        let centre = prediction + self.offset.as_ref().map_or(0.0, |offset| offset.at(prediction));
+        let rounding = if self.step > 0.0 {
+            ROUNDING_DEVIATION * self.step / scale.stretch(centre)
+        } else {
+            0.0
+        };
+        Expectation { prediction, centre, spread, least_deviation: rounding.max(LEAST_DEVIATION) }
+    }
+
+    /// The side on which a standardised label lies, that side's deviation, and the distance in it.
+    pub(super) fn locate(&self, z: f64, expected: &Expectation) -> (usize, f64, f64) {
+        let side = usize::from(z > expected.centre);
+        let deviation =
+            (self.sides[side].deviation * expected.spread).max(expected.least_deviation);
+        (side, deviation, (z - expected.centre).abs() / deviation)
+    }
+
+    pub(super) fn observe(&self, scale: &LabelScale, label: f64) -> Observation {
+        let undo = |factor: f64| {
+            let original = (label / factor).clamp(f64::MIN, f64::MAX);
+            (scale.forward(original), (factor.abs() * scale.stretch_at_label(original)).recip())
+        };
+        let mut undone = [(0.0, 0.0); SLIP_FACTORS.len()];
+        // A 0 is no slip of anything.
+        for (slot, &(factor, _)) in
+            undone.iter_mut().zip(&self.wrong.slips).filter(|_| label != 0.0)
+        {
+            *slot = undo(factor);
+        }
+        Observation { bin: self.wrong.unrelated.bin(label), plain: undo(1.0), undone }
+    }
+
+    pub(super) fn densities(
+        &self,
+        observed: &Observation,
+        expected: &Expectation,
+        sound_share: f64,
+    ) -> Densities {
+        let as_sound = |(z, slope): (f64, f64)| {
+            let (side, deviation, distance) = self.locate(z, expected);
+            self.sides[side].density(distance) * slope / deviation
+        };
+        let mut slips = [0.0; SLIP_FACTORS.len()];
+        let distance = self.locate(observed.plain.0, expected).2;
+        if distance > LEAST_SLIP_DISTANCE {
+            for ((density, &undone), (_, share)) in
+                slips.iter_mut().zip(&observed.undone).zip(&self.wrong.slips)
+            {
+                *density = share * as_sound(undone);
+            }
+        }
+        Densities {
+            distance,
+            sound: sound_share * as_sound(observed.plain),
+            unrelated: self.wrong.unrelated.density(observed.bin),
+            slips,
+        }
+    }
+
+    /// Judges each label against its expectation.
+    pub(crate) fn verdicts(
+        &self,
+        scale: &LabelScale,
+        labels: &[f64],
+        expected: &[Expectation],
+    ) -> Vec<Verdict> {
+        let sound_share = self.wrong.sound_share();
+        labels
+            .iter()
+            .zip(expected)
+            .map(|(&label, expected)| self.verdict(scale, label, expected, sound_share))
+            .collect()
+    }
+
+    fn verdict(
+        &self,
+        scale: &LabelScale,
+        label: f64,
+        expected: &Expectation,
+        sound_share: f64,
+    ) -> Verdict {
+        let observed = self.observe(scale, label);
+        if self.valid.contains(&label) {
+            let distance = self
+                .locate(observed.plain.0, &Expectation { centre: expected.prediction, ..*expected })
+                .2;
+            return Verdict { distance, soundness: 1.0, is_flagged: false, repair: None };
+        }
+        let densities = self.densities(&observed, expected, sound_share);
+        let distance = densities.distance;
+        if let Some(&(_, share)) = self.wrong.placeholders.iter().find(|(value, _)| *value == label)
+        {
+            // Only a rounded label can have the placeholder's value by chance.
+            let chance = (1.0 - share) * densities.sound * self.step;
+            let soundness = chance / (chance + share);
+            return Verdict { distance, soundness, is_flagged: soundness < 0.5, repair: None };
+        }
+        let total = densities.total();
+        let soundness = densities.sound / total;
+        let likeliest = (0..self.wrong.slips.len())
+            .max_by(|&a, &b| densities.slips[a].total_cmp(&densities.slips[b]));
+        Verdict {
+            distance,
+            soundness,
+            is_flagged: soundness < 0.5
+                && self.least_distance_before_rounding(scale, label, expected)
+                    > self.least_distance,
+            repair: likeliest.map(|slip| (observed.undone[slip].0, densities.slips[slip] / total)),
+        }
+    }
+
+    /// The distance of the nearest value that rounds to this label.
+    fn least_distance_before_rounding(
+        &self,
+        scale: &LabelScale,
+        label: f64,
+        expected: &Expectation,
+    ) -> f64 {
+        let [low, high] = [-0.5, 0.5].map(|side| scale.forward(label + side * self.step));
+        self.locate(expected.centre.max(low).min(high), expected).2
+    }
+
+    /// The distance, moved across the threshold where the verdict requires it.
+    pub(crate) fn score(&self, verdict: &Verdict) -> f64 {
+        if verdict.is_flagged {
+            verdict.distance.max(self.threshold.next_up())
+        } else {
+            verdict.distance.min(self.threshold)
+        }
+    }
+}
+
+#[test]
+fn each_tail_is_a_density_with_the_median_size_of_a_normal_one() {
+    for tail in 0..Side::TAILS {
+        let side = Side { deviation: 1.0, tail };
+        let step = NORMAL_MEDIAN_SIZE / 1000.0;
+        let quarter: f64 =
+            (0..1000).map(|i| step * side.density((f64::from(i) + 0.5) * step)).sum();
+        assert!((quarter - 0.25).abs() < 1e-5, "{tail}: {quarter}");
+    }
+}

@@ -1,0 +1,352 @@
+//! A fitted model, and the ways to bring a caller's rows to it.
+
+mod component;
+mod target;
+mod unusual;
+
+use std::borrow::Cow;
+
+pub use component::Component;
+use fnn_model::Matrix;
+use solver_core::driver::require;
+pub(crate) use target::Target;
+pub use unusual::Unusual;
+
+use crate::file::v1;
+use crate::prepare::{Input, Inputs};
+use crate::{Column, Encoding, Error, Frame, Schema, Values};
+
+/// A fitted model. Its methods return one value for each row and target, one row after another.
+///
+/// Any model takes a [`Frame`] or a [`Matrix`]. A frame's columns are found by the names in the
+/// [`schema`](Self::schema), or else taken in order. A matrix has the layout of [`Schema::encode`].
+///
+/// A row's results depend on that row alone, and are the same on every CPU.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The width of a matrix of inputs.
+    pub(crate) inputs: usize,
+    pub(crate) schema: Option<Schema>,
+    pub(crate) body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Body {
+    /// As the first release fitted it.
+    Version1(v1::Model),
+    Current(Current),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Current {
+    pub(crate) inputs: Vec<Input>,
+    /// Never empty.
+    pub(crate) targets: Vec<Target>,
+    /// Whether its columns are the schema's. Otherwise they are a matrix's.
+    pub(crate) is_typed: bool,
+}
+
+/// What a model makes of one label.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// The prediction.
+    pub prediction: f64,
+    /// As in [`Model::outlier_scores`].
+    pub score: f64,
+    /// The probability that the label is wrong. A model from a version 1 file does not know it.
+    pub wrong_probability: Option<f64>,
+    /// Whether the label looks wrong: its score is above the model's threshold.
+    pub is_flagged: bool,
+}
+
+/// A caller's rows.
+#[derive(Clone, Copy)]
+enum Rows<'a> {
+    Matrix(Matrix<'a>),
+    Frame(&'a Frame),
+}
+
+/// One target of either version, with the rows in the form that it takes.
+enum Ready<'a> {
+    Version1(v1::Ready<'a>),
+    Current(&'a Target, Inputs<'a>),
+}
+
+pub(crate) fn check_finite(name: &'static str, matrix: Matrix<'_>) -> Result<(), Error> {
+    for row in 0..matrix.rows() {
+        if let Some(column) =
+            (0..matrix.columns()).find(|&j| !matrix.get(row, j).is_some_and(f64::is_finite))
+        {
+            return Err(Error::NotFinite { matrix: name, row, column });
+        }
+    }
+    Ok(())
+}
+
+/// The columns of a frame of labels, which must all be numbers.
+pub(crate) fn label_columns(labels: &Frame) -> Result<Vec<&[f64]>, Error> {
+    let mut columns = Vec::new();
+    for (name, values) in labels.names().iter().zip(labels.columns()) {
+        let Values::Numbers(numbers) = values else {
+            return Err(Error::LabelsNotNumbers { column: name.clone() });
+        };
+        columns.push(&numbers[..]);
+    }
+    Ok(columns)
+}
+
+pub(crate) fn columns_of(matrix: Matrix<'_>) -> Vec<Cow<'static, Values>> {
+    let column =
+        |j| Values::Numbers((0..matrix.rows()).filter_map(|row| matrix.get(row, j)).collect());
+    (0..matrix.columns()).map(column).map(Cow::Owned).collect()
+}
+
+impl Model {
+    /// The number of inputs in a matrix, where each category counts as one.
+    pub fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    /// The number of targets.
+    pub fn targets(&self) -> usize {
+        self.outlier_thresholds().len()
+    }
+
+    /// The predictions for finite `inputs`. Each estimates the median of the row's sound labels.
+    pub fn predict(&self, inputs: Matrix<'_>) -> Result<Vec<f64>, Error> {
+        self.predictions(Rows::Matrix(inputs))
+    }
+
+    /// As [`predict`](Self::predict), for a frame, which may have gaps.
+    pub fn predict_frame(&self, inputs: &Frame) -> Result<Vec<f64>, Error> {
+        self.predictions(Rows::Frame(inputs))
+    }
+
+    /// The `(lower, upper)` bounds that hold a share `coverage` of sound labels, strictly between 0 and 1.
+    pub fn predict_interval(
+        &self,
+        inputs: Matrix<'_>,
+        coverage: f64,
+    ) -> Result<Vec<(f64, f64)>, Error> {
+        self.intervals(Rows::Matrix(inputs), coverage)
+    }
+
+    /// As [`predict_interval`](Self::predict_interval), for a frame.
+    pub fn predict_frame_interval(
+        &self,
+        inputs: &Frame,
+        coverage: f64,
+    ) -> Result<Vec<(f64, f64)>, Error> {
+        self.intervals(Rows::Frame(inputs), coverage)
+    }
+
+    /// The greatest coverage that the training rows support: n rows support `(n − 1)/(n + 1)`, up to
+    /// 0.999. A wider interval is a guess at the tails. A model from a version 1 file does not know it.
+    pub fn greatest_coverage(&self) -> Option<f64> {
+        self.current()?
+            .targets
+            .iter()
+            .map(|target| target.quantiles.greatest_coverage())
+            .reduce(f64::min)
+    }
+
+    /// Each label's distance from its prediction, in local standard deviations of the sound labels.
+    /// It is above the [threshold](Self::outlier_thresholds) just if the label looks wrong, and is
+    /// moved across it where the distance alone would say otherwise.
+    pub fn outlier_scores(
+        &self,
+        inputs: Matrix<'_>,
+        labels: Matrix<'_>,
+    ) -> Result<Vec<f64>, Error> {
+        Ok(self.assess(inputs, labels)?.into_iter().map(|assessment| assessment.score).collect())
+    }
+
+    /// Judges finite `labels`, one column for each target.
+    pub fn assess(&self, inputs: Matrix<'_>, labels: Matrix<'_>) -> Result<Vec<Assessment>, Error> {
+        self.assessments(Rows::Matrix(inputs), inputs.rows(), labels)
+    }
+
+    /// As [`assess`](Self::assess), for frames. The labels' columns are the targets, in order, and
+    /// a gap among them has no assessment.
+    pub fn assess_frame(
+        &self,
+        inputs: &Frame,
+        labels: &Frame,
+    ) -> Result<Vec<Option<Assessment>>, Error> {
+        let columns = label_columns(labels)?;
+        let given: Vec<f64> = (0..labels.rows())
+            .flat_map(|row| columns.iter().map(move |column| column[row]))
+            .collect();
+        let filled: Vec<f64> =
+            given.iter().map(|&label| if label.is_nan() { 0.0 } else { label }).collect();
+        let filled = Matrix::row_major(&filled, labels.rows(), labels.width())?;
+        let assessments = self.assessments(Rows::Frame(inputs), inputs.rows(), filled)?;
+        Ok(assessments
+            .into_iter()
+            .zip(given)
+            .map(|(assessment, label)| (!label.is_nan()).then_some(assessment))
+            .collect())
+    }
+
+    /// For each target, the score above which a label looks wrong.
+    pub fn outlier_thresholds(&self) -> Vec<f64> {
+        match &self.body {
+            Body::Version1(model) => model.thresholds(),
+            Body::Current(current) => {
+                current.targets.iter().map(|target| target.noise.threshold).collect()
+            }
+        }
+    }
+
+    /// What was chosen for a target, counted from 0.
+    pub fn components(&self, target: usize) -> Vec<Component> {
+        match &self.body {
+            Body::Version1(model) => model.components(target),
+            Body::Current(current) => {
+                let blend =
+                    current.targets.get(target).into_iter().flat_map(|target| &target.blend);
+                blend.map(|(share, ensemble)| Component::of(*share, ensemble)).collect()
+            }
+        }
+    }
+
+    /// The table that the model came from, if it was fitted to a frame or one was attached.
+    pub fn schema(&self) -> Option<&Schema> {
+        self.schema.as_ref()
+    }
+
+    /// Attaches a table's columns, which must add up to the model's inputs and targets. If the model
+    /// was fitted to a frame, each column must also keep its type and its width.
+    pub fn with_schema(self, schema: Schema) -> Result<Self, Error> {
+        require::length(
+            "the schema's encoded row",
+            schema.inputs.iter().map(Column::width).sum(),
+            self.inputs,
+        )?;
+        require::length("the schema's list of targets", schema.targets.len(), self.targets())?;
+        if let Some(old) =
+            self.schema.as_ref().filter(|_| self.current().is_some_and(|current| current.is_typed))
+        {
+            let shape =
+                |column: &Column| (std::mem::discriminant(&column.encoding), column.width());
+            let is_alike = old.inputs.iter().map(shape).eq(schema.inputs.iter().map(shape));
+            require::that(
+                "the schema's number of columns",
+                schema.inputs.len() as f64,
+                is_alike,
+                "that of the fitted frame, with the same types and widths",
+            )?;
+        }
+        Ok(Self { schema: Some(schema), ..self })
+    }
+
+    /// Makes the schema's columns the model's own.
+    pub(crate) fn typed_by(mut self, schema: Schema) -> Self {
+        if let Body::Current(current) = &mut self.body {
+            current.is_typed = true;
+        }
+        Self { inputs: schema.inputs.iter().map(Column::width).sum(), schema: Some(schema), ..self }
+    }
+
+    fn current(&self) -> Option<&Current> {
+        if let Body::Current(current) = &self.body { Some(current) } else { None }
+    }
+
+    /// The model's schema, or else one that takes the frame's columns as numbers, in order.
+    fn schema_for(&self, frame: &Frame) -> Result<Cow<'_, Schema>, Error> {
+        if let Some(schema) = &self.schema {
+            return Ok(Cow::Borrowed(schema));
+        }
+        require::length("a row of inputs", frame.width(), self.inputs)?;
+        let columns =
+            frame.names().iter().map(|name| Column::new(name, Encoding::Number(f64::NAN)));
+        Ok(Cow::Owned(Schema::new(columns.collect(), Vec::new())))
+    }
+
+    fn predictions(&self, rows: Rows<'_>) -> Result<Vec<f64>, Error> {
+        self.for_each_target(rows, |_, ready| match ready {
+            Ready::Version1(ready) => ready.predict(),
+            Ready::Current(target, inputs) => target.predict(inputs),
+        })
+    }
+
+    fn intervals(&self, rows: Rows<'_>, coverage: f64) -> Result<Vec<(f64, f64)>, Error> {
+        require::fraction("the coverage", coverage)?;
+        self.for_each_target(rows, |_, ready| match ready {
+            Ready::Version1(ready) => ready.intervals(coverage),
+            Ready::Current(target, inputs) => target.intervals(inputs, coverage),
+        })
+    }
+
+    fn assessments(
+        &self,
+        rows: Rows<'_>,
+        count: usize,
+        labels: Matrix<'_>,
+    ) -> Result<Vec<Assessment>, Error> {
+        require::length("a row of labels", labels.columns(), self.targets())?;
+        require::length("a column of labels", labels.rows(), count)?;
+        check_finite("labels", labels)?;
+        self.for_each_target(rows, |column, ready| {
+            let labels: Vec<f64> = (0..count).filter_map(|row| labels.get(row, column)).collect();
+            match ready {
+                Ready::Version1(ready) => ready.assess(&labels),
+                Ready::Current(target, inputs) => target.assess(inputs, &labels),
+            }
+        })
+    }
+
+    /// Brings the rows into the form that the model takes, and interleaves its targets' results.
+    fn for_each_target<T: Copy>(
+        &self,
+        rows: Rows<'_>,
+        compute: impl Fn(usize, Ready<'_>) -> Result<Vec<T>, Error>,
+    ) -> Result<Vec<T>, Error> {
+        if let Rows::Matrix(matrix) = rows {
+            require::length("a row of inputs", matrix.columns(), self.inputs)?;
+            check_finite("inputs", matrix)?;
+        }
+        let of_columns = |current: &Current, columns: &[Cow<'_, Values>], count: usize| {
+            let inputs = Inputs::new(&current.inputs, columns, count);
+            let targets = current.targets.iter().enumerate();
+            targets
+                .map(|(index, target)| compute(index, Ready::Current(target, inputs)))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let typed = self.current().filter(|current| current.is_typed).zip(self.schema.as_ref());
+        let by_target = match (rows, typed, &self.body) {
+            (Rows::Frame(frame), Some((current, schema)), _) => {
+                of_columns(current, &schema.conform(frame)?, frame.rows())?
+            }
+            (Rows::Matrix(matrix), Some((current, schema)), _) => {
+                let frame = schema.decode(matrix.rows(), |row, column| {
+                    matrix.get(row, column).unwrap_or(f64::NAN)
+                });
+                of_columns(
+                    current,
+                    &frame.columns().iter().map(Cow::Borrowed).collect::<Vec<_>>(),
+                    matrix.rows(),
+                )?
+            }
+            (Rows::Frame(frame), None, _) => {
+                let encoded = self.schema_for(frame)?.encode(frame)?;
+                return self.for_each_target(
+                    Rows::Matrix(Matrix::row_major(&encoded, frame.rows(), self.inputs)?),
+                    compute,
+                );
+            }
+            (Rows::Matrix(matrix), None, Body::Current(current)) => {
+                of_columns(current, &columns_of(matrix), matrix.rows())?
+            }
+            (Rows::Matrix(matrix), None, Body::Version1(model)) => {
+                let targets = model.ready(matrix).enumerate();
+                targets
+                    .map(|(index, ready)| compute(index, Ready::Version1(ready)))
+                    .collect::<Result<_, _>>()?
+            }
+        };
+        let count = by_target.first().map_or(0, Vec::len);
+        Ok((0..count).flat_map(|row| by_target.iter().map(move |results| results[row])).collect())
+    }
+}

@@ -1,0 +1,134 @@
+//! From typed columns to the inputs that families choose among. No label is looked at here.
+
+mod calendar;
+mod learn;
+mod placeholder;
+mod scaling;
+mod weights;
+
+use std::borrow::Cow;
+
+pub(crate) use calendar::Part;
+pub(crate) use learn::{learn, tame_rows};
+pub(crate) use placeholder::is_isolated;
+pub(crate) use scaling::Affine;
+pub(crate) use weights::row_weights;
+
+use crate::{Categories, Values};
+
+/// One thing that is known of each row: a column, or a calendar part of one.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Input {
+    pub(crate) column: usize,
+    pub(crate) kind: Kind,
+    /// Whether training saw enough gaps to learn what one means.
+    pub(crate) knows_gaps: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Number {
+        part: Part,
+        scaling: Affine,
+        /// A value that is read as a gap.
+        placeholder: Option<f64>,
+        /// The least and the greatest value of the training rows, before scaling.
+        range: (f64, f64),
+    },
+    /// A timestamp's day of the week, as levels 1 to 7.
+    Weekday,
+    Category {
+        /// Each code's level. Levels count from 1, the commonest first, and 0 is a gap.
+        levels: Vec<u32>,
+        /// The levels from this one on were seen too rarely to be learnt.
+        first_rare: u32,
+    },
+}
+
+impl Input {
+    /// The number of levels, the gap included, or `None` for a number.
+    pub(crate) fn level_count(&self) -> Option<usize> {
+        match &self.kind {
+            Kind::Number { .. } => None,
+            Kind::Weekday => Some(1 + calendar::WEEK),
+            Kind::Category { levels, .. } => Some(1 + levels.len()),
+        }
+    }
+}
+
+/// Columns of a table, seen as inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub(crate) list: &'a [Input],
+    /// Each of the type that its inputs were learnt from.
+    pub(crate) columns: &'a [Cow<'a, Values>],
+    pub(crate) rows: usize,
+    /// A column that reads as nothing but gaps, to see how much a model leans on it.
+    pub(crate) blanked: Option<usize>,
+}
+
+impl<'a> Inputs<'a> {
+    pub(crate) fn new(list: &'a [Input], columns: &'a [Cow<'a, Values>], rows: usize) -> Self {
+        Self { list, columns, rows, blanked: None }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// An input's standardised values on these rows, with NaN for a gap. A category has only gaps.
+    pub(crate) fn numbers(&self, input: usize, rows: &[usize]) -> Vec<f64> {
+        let values = self.values(input).and_then(Values::as_numbers);
+        let (Kind::Number { part, scaling, placeholder, .. }, Some(values)) =
+            (&self.list[input].kind, values)
+        else {
+            return vec![f64::NAN; rows.len()];
+        };
+        let number = |&row: &usize| match values[row] {
+            value if Some(value) == *placeholder => f64::NAN,
+            value => scaling.forward(part.of(value)),
+        };
+        rows.iter().map(number).collect()
+    }
+
+    /// An input's levels on these rows. A number has only gaps.
+    pub(crate) fn levels(&self, input: usize, rows: &[usize]) -> Vec<usize> {
+        match (&self.list[input].kind, self.values(input)) {
+            (Kind::Weekday, Some(Values::Timestamps(days))) => {
+                rows.iter().map(|&row| calendar::weekday(days[row])).collect()
+            }
+            (Kind::Category { levels, .. }, Some(Values::Categories(categories))) => {
+                let level = |&row: &usize| match categories.codes()[row] {
+                    Categories::GAP => 0,
+                    code => levels.get(code as usize).map_or(0, |&level| level as usize),
+                };
+                rows.iter().map(level).collect()
+            }
+            _ => vec![0; rows.len()],
+        }
+    }
+
+    /// On which of these rows training taught a model next to nothing about the input's value.
+    pub(crate) fn unfamiliar(&self, input: usize, rows: &[usize]) -> Vec<bool> {
+        let Input { kind, knows_gaps, .. } = &self.list[input];
+        let first_rare = match kind {
+            Kind::Number { .. } => {
+                return self
+                    .numbers(input, rows)
+                    .iter()
+                    .map(|z| z.is_nan() && !knows_gaps)
+                    .collect();
+            }
+            Kind::Weekday => usize::MAX,
+            Kind::Category { first_rare, .. } => *first_rare as usize,
+        };
+        let is_unfamiliar =
+            |level: usize| if level == 0 { !knows_gaps } else { level >= first_rare };
+        self.levels(input, rows).into_iter().map(is_unfamiliar).collect()
+    }
+
+    fn values(&self, input: usize) -> Option<&'a Values> {
+        let column = self.list[input].column;
+        (self.blanked != Some(column)).then(|| &*self.columns[column])
+    }
+}
