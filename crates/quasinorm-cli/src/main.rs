@@ -1,7 +1,7 @@
 //! The `quasinorm` command: tables in, tables and reports out.
 
 mod commands;
-mod estimator;
+mod notes;
 mod output;
 mod reading;
 mod report;

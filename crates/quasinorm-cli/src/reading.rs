@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use quasinorm_table::{Table, TextEncoding};
+use quasinorm_table::{Frame, Table, TextEncoding};
 
 /// The flags that settle what a file leaves ambiguous.
 #[derive(clap::Args)]
@@ -96,6 +96,12 @@ pub(crate) struct Roles {
     /// A column of row weights
     #[arg(long, value_name = "NAME")]
     weights: Option<String>,
+    /// A column of subjects, sites or the like: measure the error on new ones
+    #[arg(long, value_name = "NAME", conflicts_with = "time")]
+    group: Option<String>,
+    /// A column of dates or counters: measure the error on later rows
+    #[arg(long, value_name = "NAME")]
+    time: Option<String>,
 }
 
 impl Roles {
@@ -106,6 +112,13 @@ impl Roles {
         roles.categorical = self.categorical.clone();
         roles.keep = self.keep.clone();
         roles.weights = self.weights.clone();
+        roles.group = self.group.clone();
+        roles.time = self.time.clone();
         roles
     }
+}
+
+/// One target's labels, from a reader's frame of them.
+pub(crate) fn labels_of(labels: &Frame, target: usize) -> &[f64] {
+    labels.columns()[target].as_numbers().expect("the readers give labels as numbers")
 }

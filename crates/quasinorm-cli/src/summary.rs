@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use quasinorm::{Component, Encoding, Fit, Note, Schema};
+use quasinorm::{Component, Fit, Schema, TargetScale, Validation};
 use quasinorm_table::Training;
 use serde_json::json;
 
@@ -26,59 +26,21 @@ impl<'a> Summary<'a> {
         schema: &'a Schema,
         fit: &'a Fit,
     ) -> Self {
-        let names: Vec<String> = schema
-            .inputs
-            .iter()
-            .flat_map(|column| match &column.encoding {
-                Encoding::Categories(categories) => categories
-                    .iter()
-                    .map(|(category, _)| quoted(&format!("{} = {category}", column.name)))
-                    .collect(),
-                _ => vec![quoted(&column.name)],
-            })
-            .collect();
-        let in_words = |note: &Note| match *note {
-            Note::ConstantInput(input) => format!("{} is constant, and is ignored", names[input]),
-            Note::RepeatedInput(input, twin) => {
-                format!("{} is identical to {}, and is ignored", names[input], names[twin])
-            }
-            Note::MoreInputsThanRows => {
-                "there are more input columns than rows, so the fit is a cautious one".into()
-            }
-            Note::WildRows(count) => format!(
-                "{} with an input far beyond all the others left out of training",
-                counted(count, "row")
-            ),
-            other => format!("{other:?}"),
-        };
-        let mut notes: Vec<String> = training
-            .notes
-            .iter()
-            .map(ToString::to_string)
-            .chain(fit.notes.iter().map(in_words))
-            .collect();
-        for (name, diagnosis) in schema.targets.iter().zip(&fit.targets) {
-            if diagnosis.expected_error >= 0.95 * diagnosis.constant_error {
-                notes.push(format!(
-                    "on the rows that look sound, the model of {} is hardly better than a constant",
-                    quoted(name)
-                ));
-            }
-            let excused =
-                diagnosis.outliers.iter().filter(|&&row| training.has_missing_cell(row)).count();
-            if excused > 0 {
-                notes.push(format!(
-                    "a missing input, and not the label, may be at fault in {} of {}",
-                    counted(excused, "flagged row"),
-                    quoted(name)
-                ));
-            }
-        }
+        let notes = crate::notes::of_fit(training, fit);
         Self { data, training, fit, schema, notes }
     }
 
     fn input_names(&self) -> Vec<&str> {
         self.schema.inputs.iter().map(|column| column.name.as_str()).collect()
+    }
+
+    /// The kind of row that the expected error is for.
+    fn unseen_rows(&self) -> String {
+        match (&self.training.group, &self.training.time) {
+            (Some(group), _) => format!("sound rows with a new {}", quoted(group)),
+            (_, Some(time)) => format!("sound rows with a later {}", quoted(time)),
+            _ => "new sound rows like these".into(),
+        }
     }
 
     pub(crate) fn table_lines(&self) -> Vec<Line> {
@@ -103,7 +65,7 @@ impl<'a> Summary<'a> {
                     inputs.rows()
                 ),
             ),
-            (missing_cells > 0, "Filled in", counted(missing_cells, "missing input cell")),
+            (missing_cells > 0, "Gaps", counted(missing_cells, "missing input cell")),
         ];
         all.into_iter().filter(|line| line.0).map(|(_, heading, text)| (heading, text)).collect()
     }
@@ -126,10 +88,22 @@ impl<'a> Summary<'a> {
         lines.push((
             "Error",
             format!(
-                "{} expected on unseen sound rows; a constant gives {} (mean absolute)",
-                errors[0], errors[1]
+                "{} expected on {}; a constant gives {} (mean absolute)",
+                errors[0],
+                self.unseen_rows(),
+                errors[1]
             ),
         ));
+        if wrong > 0 {
+            let error = rounded(diagnosis.all_rows_error);
+            lines.push((
+                "",
+                format!("{error} over all held-out rows, those that look wrong included"),
+            ));
+        }
+        if diagnosis.scale == TargetScale::Log {
+            lines.push(("Scale", "log: labels are judged by ratios".into()));
+        }
         lines.push((
             "Wrong rows",
             format!("{wrong} of {rows} look wrong ({:.1}%)", 100.0 * wrong as f64 / rows as f64),
@@ -157,6 +131,7 @@ impl<'a> Summary<'a> {
                 "activation": format!("{:?}", part.activation).to_lowercase(),
                 "features": part.features,
                 "solver": part.solver.to_string(),
+                "trees": part.trees,
             })
         };
         let targets = fit.targets.iter().enumerate().map(|(target, diagnosis)| {
@@ -164,6 +139,8 @@ impl<'a> Summary<'a> {
                 "name": schema.targets[target],
                 "expected_error": diagnosis.expected_error,
                 "constant_error": diagnosis.constant_error,
+                "all_rows_error": diagnosis.all_rows_error,
+                "scale": if diagnosis.scale == TargetScale::Log { "log" } else { "linear" },
                 "flagged_rows": diagnosis.outliers.len(),
                 "threshold": fit.model.outlier_thresholds()[target],
                 "components": fit.model.components(target).iter().map(component).collect::<Vec<_>>(),
@@ -175,6 +152,11 @@ impl<'a> Summary<'a> {
             "filled_cells": training.missing_cells(),
             "inputs": self.input_names(),
             "left_out": training.left_out,
+            "error_for": match fit.validation {
+                Validation::Groups => "new groups",
+                Validation::Later => "later rows",
+                _ => "new rows",
+            },
             "targets": targets.collect::<Vec<_>>(),
             "notes": self.notes,
             "model": model.display().to_string(),

@@ -12,9 +12,9 @@ use quasinorm_table::Training;
 use super::{MAX_MODEL_BYTES, Threads};
 use crate::output::{self, Output, inert};
 use crate::reading::{Options, Roles};
+use crate::report;
 use crate::summary::Summary;
 use crate::text::tell;
-use crate::{estimator, report};
 
 const EXAMPLES: &str = "Examples:
   quasinorm fit data.csv
@@ -57,7 +57,13 @@ struct Settings {
     /// The seed; the same one gives the same model
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// What trains the networks
+    /// Judge labels by differences (linear) or by ratios (log)
+    #[arg(long, value_name = "SCALE", default_value = "auto")]
+    target_scale: TargetScale,
+    /// A value that is real, and never a placeholder, such as 0; may be repeated
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    valid: Vec<f64>,
+    /// What trains the model
     #[arg(long, default_value = "auto")]
     solver: Solver,
     /// The widths of the hidden layers, such as 32,32; 0 for a linear model
@@ -91,8 +97,15 @@ enum Effort {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+enum TargetScale {
+    Auto,
+    Linear,
+    Log,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 enum Solver {
-    /// Gauss-Newton and Adam, blended
+    /// Linear fits, networks and trees, blended
     Auto,
     /// Damped Gauss-Newton
     #[value(alias = "gauss-newton")]
@@ -105,6 +118,8 @@ enum Solver {
     /// Two stages by Frank-Wolfe, for sparse networks
     #[value(alias = "frank-wolfe")]
     Fw,
+    /// Boosted trees alone
+    Trees,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -128,6 +143,7 @@ impl Settings {
             Solver::Adam => quasinorm::Solver::Adam,
             Solver::Prox => quasinorm::Solver::Proximal,
             Solver::Fw => quasinorm::Solver::FrankWolfe,
+            Solver::Trees => quasinorm::Solver::Trees,
         };
         let activation = self.activation.map(|activation| match activation {
             Activation::Tanh => quasinorm::Activation::Tanh,
@@ -135,30 +151,46 @@ impl Settings {
             Activation::Logistic => quasinorm::Activation::Logistic,
             Activation::Relu => quasinorm::Activation::Relu,
         });
-        let regressor = activation.into_iter().fold(
-            Regressor::new().seed(self.seed).effort(effort).solver(solver),
-            Regressor::activation,
-        );
-        let hidden = self.hidden.as_deref().map(|widths| if widths == [0] { &[] } else { widths });
-        let regressor =
-            hidden.into_iter().try_fold(regressor, Regressor::hidden).context("--hidden")?;
-        let regressor = self.p.into_iter().try_fold(regressor, Regressor::p).context("--p")?;
-        let regressor = self
-            .loss_scale
-            .into_iter()
-            .try_fold(regressor, Regressor::loss_scale)
-            .context("--loss-scale")?;
-        let regressor =
-            self.ridge.into_iter().try_fold(regressor, Regressor::ridge).context("--ridge")?;
-        let regressor =
-            self.radius.into_iter().try_fold(regressor, Regressor::radius).context("--radius")?;
-        self.restarts.into_iter().try_fold(regressor, Regressor::restarts).context("--restarts")
+        let target_scale = match self.target_scale {
+            TargetScale::Auto => quasinorm::TargetScale::Auto,
+            TargetScale::Linear => quasinorm::TargetScale::Linear,
+            TargetScale::Log => quasinorm::TargetScale::Log,
+        };
+        let mut regressor = Regressor::new()
+            .seed(self.seed)
+            .effort(effort)
+            .solver(solver)
+            .target_scale(target_scale);
+        if let Some(activation) = activation {
+            regressor = regressor.activation(activation);
+        }
+        if let Some(widths) = self.hidden.as_deref() {
+            regressor =
+                regressor.hidden(if widths == [0] { &[] } else { widths }).context("--hidden")?;
+        }
+        if let Some(restarts) = self.restarts {
+            regressor = regressor.restarts(restarts).context("--restarts")?;
+        }
+        type Setter = fn(Regressor, f64) -> Result<Regressor, quasinorm::Error>;
+        let numbers: [(&str, Setter, &[f64]); 5] = [
+            ("--p", Regressor::p, self.p.as_slice()),
+            ("--loss-scale", Regressor::loss_scale, self.loss_scale.as_slice()),
+            ("--ridge", Regressor::ridge, self.ridge.as_slice()),
+            ("--radius", Regressor::radius, self.radius.as_slice()),
+            ("--valid", Regressor::valid, &self.valid),
+        ];
+        for (flag, set, values) in numbers {
+            for &value in values {
+                regressor = set(regressor, value).context(flag)?;
+            }
+        }
+        Ok(regressor)
     }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { data, output, outliers, report, .. } = arguments;
-    let regressor = arguments.settings.regressor()?;
+    let mut regressor = arguments.settings.regressor()?;
     output::check(&[data], [output].into_iter().chain(outliers).chain(report))?;
     arguments.threads.start()?;
 
@@ -169,24 +201,32 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let in_data = || data.display().to_string();
     let table = arguments.reading.open(data).with_context(in_data)?;
     let mut training = table.read_training(&arguments.roles.to_library()).with_context(in_data)?;
-    let schema = training.schema();
-    estimator::check_size(&schema, training.inputs.rows()).with_context(in_data)?;
 
-    let regressor = training.weights.take().into_iter().try_fold(regressor, Regressor::weights)?;
-    let fit = estimator::diagnose(&regressor, &schema, &training, |progress| {
-        if !spinner.is_hidden() && !spinner.message().ends_with(progress.stage) {
-            spinner.set_message(format!(
-                "target {}: training {}",
-                progress.target + 1,
-                progress.stage
-            ));
-        }
-        ControlFlow::Continue(())
-    })?;
+    if let Some(weights) = training.weights.take() {
+        regressor = regressor.weights(weights)?;
+    }
+    if let Some(name) = &training.group {
+        regressor = regressor.group(name);
+    }
+    if let Some(name) = &training.time {
+        regressor = regressor.time(name);
+    }
+    let fit =
+        regressor.diagnose_frame_observed(&training.inputs, &training.labels, |progress| {
+            if !spinner.is_hidden() && !spinner.message().ends_with(progress.stage) {
+                spinner.set_message(format!(
+                    "target {}: training {}",
+                    progress.target + 1,
+                    progress.stage
+                ));
+            }
+            ControlFlow::Continue(())
+        })?;
     drop(spinner);
 
     // Every file is drafted before any is put in place.
-    let summary = Summary::new(data, &training, &schema, &fit);
+    let schema = fit.model.schema().context("a model of a frame has a schema")?;
+    let summary = Summary::new(data, &training, schema, &fit);
     let model = fit.model.to_ron();
     ensure!(
         model.len() as u64 <= MAX_MODEL_BYTES,
@@ -226,7 +266,7 @@ fn outlier_list(training: &Training, fit: &Fit) -> Result<Vec<u8>> {
     writer.write_record(&["line", "label", "prediction", "score", "target"][..width])?;
     for place @ (target, row) in flagged {
         let numbers = [
-            estimator::labels_of(&training.labels, target)[row],
+            crate::reading::labels_of(&training.labels, target)[row],
             fit.targets[target].predictions[row],
             score(&place),
         ];

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::{Application, tell_notes};
-use crate::estimator;
+use crate::notes::Extrapolation;
 use crate::output::{self, Output, inert};
-use crate::text::quoted;
+use crate::text::{quoted, tell};
 
 #[derive(clap::Args)]
 #[command(
@@ -50,12 +50,13 @@ pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Re
     writer
         .write_record(batches.names().iter().chain(&added).map(|name| inert(name).into_owned()))?;
 
+    let mut extrapolation = Extrapolation::default();
     while let Some(batch) = next {
         let inputs = batch.inputs();
-        let predictions = estimator::predict(&model, &schema, inputs)?;
-        let bounds = interval
-            .map(|share| estimator::predict_interval(&model, &schema, inputs, share))
-            .transpose()?;
+        let predictions = model.predict_frame(inputs)?;
+        extrapolation.count(&model, inputs)?;
+        let bounds =
+            interval.map(|share| model.predict_frame_interval(inputs, share)).transpose()?;
         for row in 0..inputs.rows() {
             for cell in (0..).map_while(|column| batch.cell(row, column)) {
                 writer.write_field(inert(cell).as_bytes())?;
@@ -74,5 +75,11 @@ pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Re
     writer.flush()?;
     drop(writer);
     tell_notes(&batches);
+    if let Some(warning) = extrapolation.warning(&schema) {
+        tell("warning", warning);
+    }
+    if let Some(warning) = interval.and_then(|share| crate::notes::of_coverage(&model, share)) {
+        tell("warning", warning);
+    }
     output.finish()
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Application, tell_notes};
-use crate::estimator;
+use crate::reading::labels_of;
 use crate::text::{counted, quoted, rounded};
 
 #[derive(clap::Args)]
@@ -30,23 +30,17 @@ fn mean(errors: &[f64]) -> f64 {
 
 pub(crate) fn run(Arguments { json, application }: &Arguments) -> Result<()> {
     let (model, schema, mut batches) = application.open()?;
-    let (targets, thresholds) = (model.targets(), model.outlier_thresholds());
-    let mut errors = vec![Errors::default(); targets];
+    let mut errors = vec![Errors::default(); model.targets()];
     for batch in &mut batches {
         let batch = application.in_data(batch)?;
         let labels = application.in_data(batch.labels())?;
-        let scores = estimator::outlier_scores(&model, &schema, batch.inputs(), &labels)?;
-        let predictions = estimator::predict(&model, &schema, batch.inputs())?;
-        for (target, Errors { sound, wrong }) in errors.iter_mut().enumerate() {
-            let labels = estimator::labels_of(&labels, target);
-            for (row, label) in labels.iter().enumerate().filter(|(_, label)| !label.is_nan()) {
-                let index = row * targets + target;
-                let error = (label - predictions[index]).abs();
-                if scores[index] > thresholds[target] {
-                    wrong.push(error);
-                } else {
-                    sound.push(error);
-                }
+        let assessments = model.assess_frame(batch.inputs(), &labels)?;
+        for (row, assessments) in assessments.chunks(errors.len()).enumerate() {
+            for (target, assessment) in assessments.iter().enumerate() {
+                let Some(assessment) = assessment else { continue };
+                let Errors { sound, wrong } = &mut errors[target];
+                let list = if assessment.is_flagged { wrong } else { sound };
+                list.push((labels_of(&labels, target)[row] - assessment.prediction).abs());
             }
         }
     }

@@ -5,7 +5,6 @@ use quasinorm::{Categories, Column, Encoding, Frame, Model, Schema, Values};
 
 use super::plot::{Plot, bulk, span};
 use super::{Figure, Rows};
-use crate::estimator;
 use crate::text::listed;
 
 /// These keep the page small and legible.
@@ -26,7 +25,6 @@ const LONE_INPUT_POINTS: usize = 200;
 
 struct Probe<'a> {
     model: &'a Model,
-    schema: &'a Schema,
     target: usize,
     /// Some training rows.
     background: Frame,
@@ -36,7 +34,7 @@ impl Probe<'_> {
     /// The mean prediction over the background, with one column set to `values`.
     fn mean(&mut self, column: &str, values: Values) -> Result<f64> {
         let original = self.background.replace(column, values)?;
-        let predictions = estimator::predict(self.model, self.schema, &self.background);
+        let predictions = self.model.predict_frame(&self.background);
         self.background.replace(column, original)?;
         let count = self.background.rows() as f64;
         Ok(predictions?[self.target..]
@@ -98,7 +96,7 @@ pub(super) fn figures(
         (BACKGROUND_VALUES / width.max(1)).clamp(LEAST_BACKGROUND_ROWS, MOST_BACKGROUND_ROWS);
     let sampled: Vec<usize> =
         rows.shown.iter().copied().step_by(rows.shown.len().div_ceil(wanted)).collect();
-    let mut probe = Probe { model, schema, target, background: inputs.select_rows(&sampled)? };
+    let mut probe = Probe { model, target, background: inputs.select_rows(&sampled)? };
 
     let mut ranked = Vec::new();
     for column in &schema.inputs {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use askama::Template;
 use quasinorm::Diagnosis;
 
-use crate::estimator::labels_of;
+use crate::reading::labels_of;
 use crate::summary::{Line, Summary};
 use crate::text::rounded;
 use plot::{Plot, bulk, span};

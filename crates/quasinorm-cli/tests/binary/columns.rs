@@ -12,15 +12,19 @@ fn markers(column: usize) -> String {
 }
 
 #[test]
-fn missing_inputs_are_filled_and_counted() {
+fn missing_inputs_are_counted() {
     let desk = Desk::new(markers(1));
     mentions(&desk.run("fit data.csv").0, &["6 missing input cells"]);
     let summary = desk.json("fit data.csv --missing -999");
     assert_eq!((&summary["rows"], &summary["filled_cells"]), (&json!(40), &json!(7)));
-    // The model remembers the marker, and the median that fills it.
-    desk.write("new.csv", "a,b\n1,-999\n1,\n1,6.5\n");
+    // The model remembers the marker. With a gap, it predicts what a typical b would give.
+    desk.write("new.csv", "a,b\n1,-999\n1,\n1,1.5\n");
     let predictions = desk.predictions("new.csv");
-    assert_eq!(predictions, [predictions[2]; 3]);
+    assert_eq!(predictions[0], predictions[1]);
+    assert!(
+        (predictions[0] + 3.5).abs() < 2.0 && (predictions[2] - 0.5).abs() < 0.1,
+        "{predictions:?}"
+    );
 }
 
 #[test]

@@ -45,13 +45,41 @@ fn an_interval_brackets_the_prediction() {
     desk.refuses("predict model.ron data.csv --interval 90", &["--interval", "0.9"]);
 }
 
-/// The sample is never edited.
+/// The samples are never edited.
 #[test]
-fn a_version_1_model_predicts_the_same_bits() {
-    let desk = Desk::new(include_str!("../samples/rows-v1.csv"));
-    desk.write("model.ron", include_str!("../../../quasinorm/tests/samples/model-v1.ron"));
-    let (predicted, _) = desk.run("predict model.ron data.csv --interval 0.9");
-    assert_eq!(predicted, include_str!("../samples/predicted-v1.csv"));
+fn a_model_of_each_version_predicts_the_same_bits() {
+    let samples = [
+        (
+            include_str!("../../../quasinorm/tests/samples/model-v1.ron"),
+            include_str!("../samples/rows-v1.csv"),
+            include_str!("../samples/predicted-v1.csv"),
+        ),
+        (
+            include_str!("../../../quasinorm/tests/samples/model-v2.ron"),
+            include_str!("../samples/rows-v2.csv"),
+            include_str!("../samples/predicted-v2.csv"),
+        ),
+    ];
+    for (model, rows, expected) in samples {
+        let desk = Desk::new(rows);
+        desk.write("model.ron", model);
+        assert_eq!(desk.run("predict model.ron data.csv --interval 0.9").0, expected);
+    }
+}
+
+#[test]
+fn the_libraries_alone_give_the_commands_numbers() {
+    use quasinorm_table::{Options, Roles, Table};
+    let desk = Desk::new(super::with_column("kind", |line| ["oak", "ash", "elm"][line % 3].into()));
+    desk.write("new.csv", "b,a,kind\n2,3,elm\n,1,yew\n");
+    desk.run("fit data.csv");
+
+    let open = |name| Table::open(&desk.0.path().join(name), &Options::default()).unwrap();
+    let training = open("data.csv").read_training(&Roles::default()).unwrap();
+    let model = quasinorm::Regressor::new().fit_frame(&training.inputs, &training.labels).unwrap();
+    let (new, _) = open("new.csv").read_frame(model.schema().unwrap()).unwrap();
+    let predictions = model.predict_frame(&new).unwrap();
+    assert!(predictions == desk.predictions("new.csv") && (predictions[0] - 4.0).abs() < 0.1);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod columns;
 mod commands;
 mod dialects;
 mod safety;
+mod trust;
 
 use std::process::{Command, Output};
 
