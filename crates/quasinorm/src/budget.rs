@@ -4,7 +4,7 @@ use crate::Effort;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
-    /// The number of folds.
+    /// The number of folds. Six divide evenly among two, three or six cores.
     pub(crate) folds: usize,
     /// The rows from which the pilot trees, the judge and the blend are estimated.
     pub(crate) sample_rows: usize,
@@ -32,7 +32,7 @@ pub(crate) struct Budget {
     pub(crate) two_stage_gradients: f64,
 }
 
-/// Beyond this many rows, three folds train nearly as well as five in half the time, and forests
+/// Beyond this many rows, three folds train nearly as well as six in under half the time, and forests
 /// begin to make do with fewer, bolder trees on a smaller share of the rows.
 const LARGE_TABLE: usize = 50_000;
 /// Forests shrink to no less than this share.
@@ -50,14 +50,14 @@ impl Budget {
         let growth = root.max(root.sqrt()).min(MOST_ADAM_GROWTH);
         let forest = (LARGE_TABLE as f64 / rows as f64).sqrt().clamp(LEAST_FOREST, 1.0);
         let normal = Self {
-            folds: if rows > LARGE_TABLE { 3 } else { 5 },
+            folds: if rows > LARGE_TABLE { 3 } else { 6 },
             sample_rows: 10_000,
             newton: 9e9 * growth.clamp(1.0, MOST_NEWTON_GROWTH),
             regrowths: 2,
             newton_lag: 1.1,
             trees: (600.0 * forest) as usize,
             tree_row_share: 0.7 * forest,
-            adam: 4e8 * growth,
+            adam: 3.6e8 * growth,
             adam_rounds: 2,
             refining_error: 0.07,
             has_all_styles: true,
@@ -71,7 +71,7 @@ impl Budget {
                 regrowths: 0,
                 newton_lag: 0.8,
                 trees: normal.trees / 3,
-                adam: 0.6 * normal.adam,
+                adam: 0.65 * normal.adam,
                 adam_rounds: 1,
                 has_all_styles: false,
                 two_stage_gradients: 0.2 * normal.two_stage_gradients,

@@ -1,5 +1,7 @@
 //! From the final blend to a target's model and its diagnosis.
 
+use rayon::prelude::*;
+
 use super::search::Search;
 use super::{Problem, dependence};
 use crate::blend::mix;
@@ -121,19 +123,24 @@ fn doubts(problem: &Problem<'_>, blend: &[(f64, Ensemble)]) -> Result<Vec<(usize
         Ok::<_, Error>(mix(rows.len(), parts.collect::<Result<Vec<_>, Error>>()?))
     };
     let whole = predict(inputs)?;
-    let mut doubts = Vec::new();
-    for (index, input) in inputs.list.iter().enumerate() {
-        let is_first_of_column = index == 0 || inputs.list[index - 1].column != input.column;
-        if is_first_of_column
-            && blend.iter().any(|(_, ensemble)| {
-                ensemble.uses(|other| inputs.list[other].column == input.column)
-            })
-        {
-            let without = predict(Inputs { blanked: Some(input.column), ..inputs })?;
-            let squares = whole.iter().zip(without).map(|(a, b)| ((a - b) * (a - b), 1.0));
-            doubts.push((index, weighted_mean(squares).sqrt()));
-        }
-    }
+    let is_tried = |&index: &usize| {
+        let column = inputs.list[index].column;
+        let is_first_of_column = index == 0 || inputs.list[index - 1].column != column;
+        is_first_of_column
+            && blend
+                .iter()
+                .any(|(_, ensemble)| ensemble.uses(|other| inputs.list[other].column == column))
+    };
+    let doubt = |index: usize| {
+        let without = predict(Inputs { blanked: Some(inputs.list[index].column), ..inputs })?;
+        let squares = whole.iter().zip(without).map(|(a, b)| ((a - b) * (a - b), 1.0));
+        Ok((index, weighted_mean(squares).sqrt()))
+    };
+    let mut doubts: Vec<_> = (0..inputs.len())
+        .into_par_iter()
+        .filter(is_tried)
+        .map(doubt)
+        .collect::<Result<_, Error>>()?;
     doubts.retain(|&(_, deviation)| deviation > 0.0);
     Ok(doubts)
 }

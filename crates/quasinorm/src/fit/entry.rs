@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::folds::{Folds, groups, repeats};
 use crate::judge::rounding_step;
 use crate::model::{Body, Current, check_finite, columns_of, label_columns};
-use crate::prepare::{Inputs, learn, row_weights, tame_rows};
+use crate::prepare::{Inputs, Kind, Part, learn, row_weights, tame_rows};
 use crate::random::{Stream, shuffle};
 use crate::statistics::{head, pick, sorted};
 use crate::{Error, Finding, Fit, Frame, Model, Note, Regressor, Schema, Validation, Values};
@@ -102,7 +102,7 @@ fn fit(
 ) -> Result<Fit, Error> {
     let (count, mut notes, mut findings) = (data.labels[0].len(), Vec::new(), Vec::new());
     shuffle(&mut rows, &mut Stream::RowOrder.generator(settings.seed, 0));
-    let list = learn(settings, &data.columns, &rows, &mut notes, &mut findings)?;
+    let mut list = learn(settings, &data.columns, &rows, &mut notes, &mut findings)?;
     let inputs = Inputs::new(&list, &data.columns, count);
     let rows = tame_rows(inputs, rows, &mut notes);
     if list.len() > rows.len() {
@@ -137,6 +137,12 @@ fn fit(
         })?;
         targets.push(model);
         diagnoses.push(diagnosis);
+    }
+    // Later times are what such a model is for, so none is outside its data.
+    for input in list.iter_mut().filter(|input| Some(input.column) == data.time) {
+        if let Kind::Number { part: Part::Whole, range, .. } = &mut input.kind {
+            *range = (f64::MIN, f64::MAX);
+        }
     }
     let body = Body::Current(Current { inputs: list, targets, is_typed: false });
     let model = Model { inputs: data.columns.len(), schema: None, body };

@@ -75,7 +75,8 @@ const IMPLAUSIBLE: f64 = 2.0;
 /// least this. A few far rows are then not multiplied into many.
 const VISIBILITY_ROWS: usize = 300;
 const LEAST_VISIBILITY: f64 = 0.3;
-const CHUNK_ROWS: usize = 4096;
+/// The rows of one parallel task.
+const TASK_ROWS: usize = 1000;
 
 impl Case<'_> {
     /// The sample's rows whose label is neither a shared value nor stuck; or all of them, if there is none.
@@ -129,7 +130,7 @@ impl Case<'_> {
             noise.verdicts(self.scale, &pick(problem.labels, rows), &expected)
         };
         let mut verdicts: Vec<Verdict> =
-            all.par_chunks(CHUNK_ROWS).flat_map_iter(judge_chunk).collect();
+            all.par_chunks(TASK_ROWS).flat_map_iter(judge_chunk).collect();
         for &row in &self.shared.stuck {
             verdicts[row] =
                 Verdict { soundness: 0.0, is_flagged: true, repair: None, ..verdicts[row] };
@@ -253,8 +254,11 @@ impl<'a> Estimate<'a> {
             .zip(spreads)
             .map(|(&prediction, spread)| noise.expect_one(scale, prediction, spread))
             .collect();
-        let observed =
-            rows.iter().map(|&row| noise.observe(scale, dithered(problem, row))).collect();
+        let observed = rows
+            .par_iter()
+            .with_min_len(TASK_ROWS)
+            .map(|&row| noise.observe(scale, dithered(problem, row)))
+            .collect();
         let mut estimate = Self {
             case,
             rows,
@@ -299,6 +303,14 @@ impl<'a> Estimate<'a> {
         }
     }
 
+    fn each_row<T: Send>(
+        &self,
+        compute: impl Fn(&Observation, &Expectation) -> T + Sync,
+    ) -> Vec<T> {
+        let rows = self.observed.par_iter().zip(&self.expected).with_min_len(TASK_ROWS);
+        rows.map(|(observed, expected)| compute(observed, expected)).collect()
+    }
+
     /// Shares each row out among its explanations, and refits the wrong labels to their shares.
     /// With `prunes`, a kind of slip that explains too little is dropped.
     fn share_out(&mut self, prunes: bool) {
@@ -307,10 +319,11 @@ impl<'a> Estimate<'a> {
         let mut far_bins = bins.clone();
         // For each slip, its rows, and the log-likelihood that would be lost without it.
         let mut slips = vec![(0.0, 0.0); self.noise.wrong.slips.len()];
-        for ((observed, expected), soundness) in
-            self.observed.iter().zip(&self.expected).zip(&mut self.soundness)
+        let densities = self
+            .each_row(|observed, expected| self.noise.densities(observed, expected, sound_share));
+        for ((densities, observed), soundness) in
+            densities.iter().zip(&self.observed).zip(&mut self.soundness)
         {
-            let densities = self.noise.densities(observed, expected, sound_share);
             let total = densities.total();
             *soundness = densities.sound / total;
             bins[observed.bin] += densities.unrelated / total;
@@ -426,17 +439,16 @@ impl<'a> Estimate<'a> {
     }
 
     /// The log-likelihood of the rows on the chosen sides.
-    fn likelihood(&self, is_chosen: impl Fn(usize) -> bool) -> f64 {
+    fn likelihood(&self, is_chosen: impl Fn(usize) -> bool + Sync) -> f64 {
         let sound_share = self.noise.wrong.sound_share();
-        let rows = self.observed.iter().zip(&self.expected);
-        let chosen = rows.filter(|(observed, expected)| {
-            is_chosen(usize::from(observed.plain.0 > expected.centre))
-        });
-        let mut densities: Vec<f64> = chosen
-            .map(|(observed, expected)| {
+        let mut densities = self.each_row(|observed, expected| {
+            let side = usize::from(observed.plain.0 > expected.centre);
+            if is_chosen(side) {
                 self.noise.densities(observed, expected, sound_share).total()
-            })
-            .collect();
+            } else {
+                1.0
+            }
+        });
         lane_math::ln(&mut densities);
         lane_math::sum(&densities)
     }

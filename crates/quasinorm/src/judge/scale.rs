@@ -1,5 +1,7 @@
 //! The scale on which labels are fitted and judged.
 
+use rayon::prelude::*;
+
 use super::Case;
 use crate::prepare::Affine;
 use crate::statistics::{head, quantile, sorted};
@@ -112,24 +114,20 @@ impl LabelScale {
             return Ok(None);
         }
 
-        let margin = LEAST_EVIDENCE.max(LEAST_EVIDENCE_A_ROW * rows.len() as f64);
-        let mut most_likely = if is_forced {
-            f64::NEG_INFINITY
-        } else {
-            case.even_likelihood(rows, predictions) + margin
-        };
-        let (labels, mut best) = (case.shared.unspoilt_labels(problem), None);
         // Where 0 is common, small labels lead down to it, and their ratios mean nothing.
         let has_zeros = case.shared.atoms().any(|value| value == 0.0);
+        let (labels, mut scales) = (case.shared.unspoilt_labels(problem), vec![*case.scale]);
         for &(share, factor) in &KNEES[usize::from(has_zeros)..] {
             let knee = (factor * quantile(&sizes, share)).max(f64::MIN_POSITIVE);
-            let scale = Self::new(Some(knee), &labels, Scaling::Robust)?;
-            let likelihood = Case { scale: &scale, ..*case }.even_likelihood(rows, predictions);
-            if likelihood > most_likely {
-                (best, most_likely) = (Some(scale), likelihood);
-            }
+            scales.push(Self::new(Some(knee), &labels, Scaling::Robust)?);
         }
-        Ok(best)
+        let likelihood = |scale: &Self| Case { scale, ..*case }.even_likelihood(rows, predictions);
+        let likelihoods: Vec<f64> = scales.par_iter().map(likelihood).collect();
+        let best = (1..scales.len()).max_by(|&a, &b| likelihoods[a].total_cmp(&likelihoods[b]));
+        let margin = LEAST_EVIDENCE.max(LEAST_EVIDENCE_A_ROW * rows.len() as f64);
+        Ok(best
+            .filter(|&best| is_forced || likelihoods[best] > likelihoods[0] + margin)
+            .map(|best| scales[best]))
     }
 }
 

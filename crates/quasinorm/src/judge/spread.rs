@@ -2,6 +2,8 @@
 //! function of the prediction or of one input. Terms are added by componentwise boosting of the
 //! likelihood, each only if its score test is beyond chance.
 
+use rayon::prelude::*;
+
 use super::Curve;
 use crate::prepare::Inputs;
 use crate::statistics::{head, position, quantile, sorted};
@@ -95,6 +97,9 @@ const REFINING_EVIDENCE: f64 = 0.3;
 /// A step changes no row's logarithm by more than this, since it rests on a local approximation.
 const LONGEST_STEP: f64 = 1.0;
 
+/// A shape that is all but constant on the rows is given this share of their information, and not 0.
+const LEAST_INFORMATION: f64 = 1e-9;
+
 /// A term in the making.
 struct Draft {
     term: Term,
@@ -106,9 +111,8 @@ struct Draft {
 
 /// A change to one draft.
 struct Proposal {
-    /// The chi-squared statistic, and the least that would be believed.
+    /// The chi-squared statistic.
     statistic: f64,
-    needed: f64,
     shape: Option<usize>,
     /// What it adds in each bin.
     change: Vec<f64>,
@@ -132,9 +136,11 @@ impl Search {
         let source = |&input: &usize| {
             inputs.list[input].level_count().map_or(Source::Number(input), |_| Source::Level(input))
         };
-        let sources = [Source::Prediction].into_iter().chain(chosen.iter().map(source));
-        let drafts =
-            sources.map(|source| Draft::new(source, &source.values(inputs, rows, predictions)));
+        let sources: Vec<Source> =
+            [Source::Prediction].into_iter().chain(chosen.iter().map(source)).collect();
+        let drafts = sources
+            .into_par_iter()
+            .map(|source| Draft::new(source, &source.values(inputs, rows, predictions)));
         Self { drafts: drafts.collect(), logs: vec![0.0; rows.len()] }
     }
 
@@ -143,11 +149,12 @@ impl Search {
     /// `dependence` is their design effect.
     pub(super) fn step(&mut self, scores: &[f64], informations: &[f64], dependence: f64) -> bool {
         let needed = dependence * (EVIDENCE + 2.0 * libm::log(self.drafts.len() as f64));
-        let proposals = self.drafts.iter().enumerate().filter_map(|(index, draft)| {
+        let propose = |(index, draft): (usize, &Draft)| {
             Some((index, draft.propose(scores, informations, needed)?))
-        });
+        };
+        let proposals: Vec<_> = self.drafts.par_iter().enumerate().filter_map(propose).collect();
         let Some((index, Proposal { shape, mut change, .. })) =
-            proposals.max_by(|a, b| a.1.statistic.total_cmp(&b.1.statistic))
+            proposals.into_iter().max_by(|a, b| a.1.statistic.total_cmp(&b.1.statistic))
         else {
             return false;
         };
@@ -204,33 +211,27 @@ impl Draft {
             let sums = &mut sums[usize::from(bin)];
             *sums = (sums.0 + score, sums.1 + information);
         }
-        let is_believed = |proposal: &Proposal| proposal.statistic > proposal.needed;
         if self.shapes.is_empty() {
-            return Some(propose_levels(&sums, needed)).filter(is_believed);
+            return propose_levels(&sums, needed);
         }
         let total: f64 = sums.iter().map(|sum| sum.1).sum();
-        let propose = |(index, (shape, is_used)): (usize, &(Vec<f64>, bool))| {
+        // The first of equals wins, and the straight line is first.
+        let mut best: Option<Proposal> = None;
+        for (index, (shape, is_used)) in self.shapes.iter().enumerate() {
             let mean = shape.iter().zip(&sums).map(|(x, sum)| x * sum.1).sum::<f64>() / total;
-            let (mut score, mut information) = (0.0, 1e-9 * total);
+            let (mut score, mut information) = (0.0, LEAST_INFORMATION * total);
             for (x, sum) in shape.iter().zip(&sums) {
                 score += (x - mean) * sum.0;
                 information += (x - mean) * (x - mean) * sum.1;
             }
-            Proposal {
-                statistic: score * score / information,
-                needed: if *is_used { REFINING_EVIDENCE } else { needed },
-                shape: Some(index),
-                change: shape.iter().map(|x| (x - mean) * score / information).collect(),
+            let statistic = score * score / information;
+            let needed = if *is_used { REFINING_EVIDENCE } else { needed };
+            if statistic > best.as_ref().map_or(needed, |best| best.statistic.max(needed)) {
+                let change = shape.iter().map(|x| (x - mean) * score / information).collect();
+                best = Some(Proposal { statistic, shape: Some(index), change });
             }
-        };
-        // The first of equals wins, and the straight line is first.
-        self.shapes
-            .iter()
-            .enumerate()
-            .rev()
-            .map(propose)
-            .filter(is_believed)
-            .max_by(|a, b| a.statistic.total_cmp(&b.statistic))
+        }
+        best
     }
 }
 
@@ -253,7 +254,7 @@ fn shapes(knots: &[f64]) -> Vec<Vec<f64>> {
 }
 
 /// A step for every level, shrunk by how much of their differences chance explains (empirical Bayes).
-fn propose_levels(sums: &[(f64, f64)], needed: f64) -> Proposal {
+fn propose_levels(sums: &[(f64, f64)], needed: f64) -> Option<Proposal> {
     let seen = || sums.iter().filter(|sum| sum.1 > 0.0);
     let (score, information) =
         seen().fold((0.0, 0.0), |total, sum| (total.0 + sum.0, total.1 + sum.1));
@@ -262,5 +263,5 @@ fn propose_levels(sums: &[(f64, f64)], needed: f64) -> Proposal {
     let statistic = seen().map(|sum| excess(sum) * excess(sum) / sum.1).sum::<f64>() - freedom;
     let prior_information = information / statistic.max(f64::MIN_POSITIVE);
     let change = sums.iter().map(|sum| excess(sum) / (sum.1 + prior_information)).collect();
-    Proposal { statistic, needed: needed * freedom.sqrt(), shape: None, change }
+    (statistic > needed * freedom.sqrt()).then_some(Proposal { statistic, shape: None, change })
 }
