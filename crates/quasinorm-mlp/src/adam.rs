@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use lane_math::vectorize;
 
+use crate::buffer::Buffer;
 use crate::product::TILE_COLUMNS;
 use crate::{Embedding, Mlp};
 
@@ -16,9 +17,9 @@ const TINY: f32 = 1e-20;
 
 /// The moments, and the gradient that the next step takes.
 pub(crate) struct Adam {
-    pub(crate) gradient: Vec<f32>,
-    means: Vec<f32>,
-    squares: Vec<f32>,
+    pub(crate) gradient: Buffer,
+    means: Buffer,
+    squares: Buffer,
     /// The two momenta to the power of the number of steps.
     powers: [f32; 2],
 }
@@ -43,7 +44,7 @@ fn direction(slope: f32, mean: &mut f32, square: &mut f32) -> f32 {
 
 impl Adam {
     pub(crate) fn new(network: &Mlp) -> Self {
-        let zeros = vec![0.0; network.parameters.len()];
+        let zeros = Buffer::zeros(network.parameters.len());
         Self { gradient: zeros.clone(), means: zeros.clone(), squares: zeros, powers: [1.0; 2] }
     }
 
@@ -55,7 +56,7 @@ impl Adam {
         let rate = step.rate * (1.0 - self.powers[1]).sqrt() / (1.0 - self.powers[0]);
         let kept = 1.0 - step.rate * step.decay;
         if step.ridge > 0.0 {
-            for (slope, parameter) in self.gradient.iter_mut().zip(&*parameters) {
+            for (slope, parameter) in self.gradient.iter_mut().zip(parameters.iter()) {
                 *slope += step.ridge * parameter;
             }
         }

@@ -3,6 +3,7 @@
 
 mod activation;
 mod adam;
+mod buffer;
 mod network;
 mod pass;
 mod product;

@@ -4,6 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use solver_core::driver::require;
 
+use crate::buffer::Buffer;
 use crate::pass::Pass;
 use crate::{Error, Loss, Shape};
 
@@ -23,17 +24,17 @@ pub struct Rows<'a> {
 pub struct Mlp {
     pub(crate) shape: Shape,
     /// With padding, which is always 0.
-    pub(crate) parameters: Vec<f32>,
+    pub(crate) parameters: Buffer,
 }
 
-/// Rows in a pass that is not a training batch: a layer of 64 units then stays in the first-level cache.
-const BLOCK_ROWS: usize = 64;
+/// Rows in a pass that is not a training batch: enough to spread the cost of transposing the weights.
+const BLOCK_ROWS: usize = 128;
 
 impl Mlp {
     /// A random start. Each layer keeps the variance of its inputs, and the embeddings start at 0.
     pub fn random(shape: Shape, seed: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let mut parameters = vec![0.0; shape.padded_length()];
+        let mut parameters = Buffer::zeros(shape.padded_length());
         let mut draw = |values: &mut [f32], inputs: usize| {
             let bound = (3.0 / inputs.max(1) as f32).sqrt();
             values.fill_with(|| bound * (2.0 * random.random::<f32>() - 1.0));
@@ -54,7 +55,7 @@ impl Mlp {
     /// The network with the values of [`parameters`](Self::parameters).
     pub fn new(shape: Shape, values: &[f32]) -> Result<Self, Error> {
         require::length("the parameter vector", values.len(), shape.parameter_count())?;
-        let mut parameters = vec![0.0; shape.padded_length()];
+        let mut parameters = Buffer::zeros(shape.padded_length());
         for (index, &value) in shape.spans().into_iter().flatten().zip(values) {
             parameters[index] = value;
         }
@@ -87,7 +88,7 @@ impl Mlp {
         loss: &dyn Loss,
     ) -> Result<(f64, Vec<f32>), Error> {
         require::length("the list of labels", labels.len(), rows.count)?;
-        let (mut value, mut gradient) = (0.0, vec![0.0; self.parameters.len()]);
+        let (mut value, mut gradient) = (0.0, Buffer::zeros(self.parameters.len()));
         let weight = 1.0 / rows.count as f64;
         self.for_each_block(rows, |block, pass| {
             value += pass.differentiate(

@@ -2,6 +2,7 @@
 
 use lane_math::vectorize;
 
+use crate::buffer::Buffer;
 use crate::product::{TILE_COLUMNS, TILE_ROWS, add_product, add_scaled, add_transposed_product};
 use crate::{Embedding, Loss, Mlp, Rows, Shape, activation};
 
@@ -18,12 +19,12 @@ pub(crate) struct Pass {
     /// The rows in hand.
     count: usize,
     /// The plain inputs, and then each hidden layer's outputs, one padded row after another.
-    units: Vec<Vec<f32>>,
+    units: Vec<Buffer>,
     /// The same number for each row.
     lookups: Vec<Lookup>,
-    derivatives: Vec<f32>,
-    earlier_derivatives: Vec<f32>,
-    transposed: Vec<f32>,
+    /// For each hidden layer, the derivatives by its outputs, and its weights transposed.
+    derivatives: Vec<Buffer>,
+    transposed: Vec<Buffer>,
     /// The network's outputs, which become residuals in `differentiate`.
     pub(crate) outputs: Vec<f64>,
     losses: Vec<f64>,
@@ -34,11 +35,10 @@ impl Pass {
     pub(crate) fn new(shape: &Shape) -> Self {
         Self {
             count: 0,
-            units: vec![Vec::new(); shape.layers.len() + 1],
+            units: vec![Buffer::default(); shape.layers.len() + 1],
             lookups: Vec::new(),
-            derivatives: Vec::new(),
-            earlier_derivatives: Vec::new(),
-            transposed: Vec::new(),
+            derivatives: vec![Buffer::default(); shape.layers.len()],
+            transposed: vec![Buffer::default(); shape.layers.len()],
             outputs: Vec::new(),
             losses: Vec::new(),
             slopes: Vec::new(),
@@ -56,8 +56,8 @@ impl Pass {
         let (first, embeddings) = (&shape.layers[0], shape.embeddings());
         self.count = chosen.len();
         let numbers = &mut self.units[0];
-        numbers.clear();
-        numbers.resize(chosen.len().next_multiple_of(TILE_ROWS) * first.padded_inputs, 0.0);
+        numbers.reshape(chosen.len().next_multiple_of(TILE_ROWS) * first.padded_inputs);
+        numbers.fill(0.0);
         self.lookups.clear();
         for (&row, numbers) in chosen.iter().zip(numbers.chunks_exact_mut(first.padded_inputs)) {
             numbers[..first.inputs]
@@ -92,7 +92,7 @@ impl Pass {
         for (index, layer) in shape.layers.iter().enumerate() {
             let (earlier, later) = self.units.split_at_mut(index + 1);
             let sums = &mut later[0];
-            sums.resize(rows * layer.padded_units, 0.0);
+            sums.reshape(rows * layer.padded_units);
             fill_rows(sums, &parameters[layer.biases()], |_| 1.0);
             if index == 0 && !self.lookups.is_empty() {
                 let each = self.lookups.len() / self.count;
@@ -141,33 +141,30 @@ impl Pass {
         let last_units = &self.units[shape.layers.len()];
         add_rows(&mut gradient[shape.output.clone()], last_units, slope);
         gradient[shape.output.end] += self.slopes.iter().sum::<f64>() as f32;
-        self.derivatives.resize(last_units.len(), 0.0);
-        fill_rows(&mut self.derivatives, &parameters[shape.output.clone()], slope);
+        let last = &mut self.derivatives[shape.layers.len() - 1];
+        last.reshape(last_units.len());
+        fill_rows(last, &parameters[shape.output.clone()], slope);
 
         for (index, layer) in shape.layers.iter().enumerate().rev() {
             let (inputs, width) = (&self.units[index], layer.padded_units);
-            activation::chain(shape.activation(), &mut self.derivatives, &self.units[index + 1]);
-            add_transposed_product(
-                &mut gradient[layer.weights()],
-                inputs,
-                &self.derivatives,
-                width,
-            );
-            add_rows(&mut gradient[layer.biases()], &self.derivatives, |_| 1.0);
-            if index > 0 {
-                transpose(&mut self.transposed, &parameters[layer.weights()], width);
-                self.earlier_derivatives.clear();
-                self.earlier_derivatives.resize(inputs.len(), 0.0);
-                add_product(
-                    &mut self.earlier_derivatives,
-                    &self.derivatives,
-                    &self.transposed,
-                    layer.padded_inputs,
-                );
-                std::mem::swap(&mut self.derivatives, &mut self.earlier_derivatives);
+            let (earlier, own) = self.derivatives.split_at_mut(index);
+            let derivatives = &mut own[0];
+            activation::chain(shape.activation(), derivatives, &self.units[index + 1]);
+            add_transposed_product(&mut gradient[layer.weights()], inputs, derivatives, width);
+            add_rows(&mut gradient[layer.biases()], derivatives, |_| 1.0);
+            if let Some(earlier) = earlier.last_mut() {
+                transpose(&mut self.transposed[index], &parameters[layer.weights()], width);
+                earlier.reshape(inputs.len());
+                earlier.fill(0.0);
+                add_product(earlier, derivatives, &self.transposed[index], layer.padded_inputs);
             } else if !self.lookups.is_empty() {
-                let each = self.lookups.len() / self.count;
-                scatter(gradient, &self.derivatives, width, &self.lookups, each);
+                scatter(
+                    gradient,
+                    derivatives,
+                    width,
+                    &self.lookups,
+                    self.lookups.len() / self.count,
+                );
             }
         }
     }
@@ -303,9 +300,9 @@ fn scatter(
     );
 }
 
-fn transpose(transposed: &mut Vec<f32>, matrix: &[f32], columns: usize) {
+fn transpose(transposed: &mut Buffer, matrix: &[f32], columns: usize) {
     let rows = matrix.len() / columns;
-    transposed.resize(matrix.len(), 0.0);
+    transposed.reshape(matrix.len());
     // Four rows at a time, so that each write is a whole vector.
     for (band, four) in matrix.chunks_exact(TILE_ROWS * columns).enumerate() {
         let (a, rest) = four.split_at(columns);
