@@ -26,7 +26,7 @@ pub(crate) struct Budget {
     /// A further round is trained only if the error is below this share of the labels' scale. Noisier
     /// data are overfitted by it as often as not.
     pub(crate) refining_error: f64,
-    /// Whether the other styles of Adam network are tried as well as the stepped one.
+    /// Whether the kinds of network that seldom win are tried too.
     pub(crate) has_all_styles: bool,
     /// The gradients of one network of the thesis's solvers.
     pub(crate) two_stage_gradients: f64,

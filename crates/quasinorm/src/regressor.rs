@@ -11,12 +11,12 @@ use crate::{Error, Fit, Frame, Model, Progress, fit};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effort {
-    /// About a fifth of the normal time. A small given network is quick at any effort.
+    /// About a third of the normal time.
     Quick,
     /// A few seconds for a thousand rows.
     #[default]
     Normal,
-    /// About four times the normal time.
+    /// Several times the normal time.
     Thorough,
 }
 

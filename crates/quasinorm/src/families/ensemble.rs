@@ -114,9 +114,15 @@ impl Ensemble {
         }
     }
 
-    /// Whether it is linear, and has not chosen its few features among many.
-    pub(crate) fn is_simple(&self) -> bool {
-        self.is_linear() && !matches!(self, Self::Dense { solver: Solver::FrankWolfe, .. })
+    /// Whether it is a constant, or a linear fit whose features this many rows determine well.
+    pub(crate) fn is_simple(&self, rows: usize) -> bool {
+        const ROWS_A_FEATURE: usize = 2;
+        match self {
+            Self::Dense { solver: Solver::GaussNewton, members } => {
+                self.is_linear() && ROWS_A_FEATURE * members[0].design.width() <= rows
+            }
+            _ => matches!(self, Self::Constant(_)),
+        }
     }
 
     /// Whether the first member looks at any of the chosen inputs.

@@ -101,10 +101,14 @@ impl Family for Linear {
         round.candidate(Ensemble::Dense { solver: Solver::GaussNewton, members }).map(Some)
     }
 
-    fn finish(&self, round: &Round<'_>, _: Ensemble, _: f64) -> Result<Ensemble, Error> {
-        Ok(Ensemble::Dense {
-            solver: Solver::GaussNewton,
-            members: vec![self.train(round, Fold::All)?],
-        })
+    /// A fit with few rows for each feature is unsteady, so the folds' mean is better than one more.
+    fn finish(&self, round: &Round<'_>, ensemble: Ensemble, _: f64) -> Result<Ensemble, Error> {
+        if self.is_complete || ensemble.is_simple(round.problem.rows.len()) {
+            return Ok(Ensemble::Dense {
+                solver: Solver::GaussNewton,
+                members: vec![self.train(round, Fold::All)?],
+            });
+        }
+        Ok(round.without_early_members(ensemble))
     }
 }

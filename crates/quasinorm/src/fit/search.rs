@@ -256,7 +256,11 @@ impl<'a> Search<'a> {
                     rows.iter().map(|&row| held_out[row] - self.given_labels[row]).collect()
                 })
                 .collect(),
-            simple: self.entries.iter().take_while(|entry| entry.ensemble.is_simple()).count(),
+            simple: self
+                .entries
+                .iter()
+                .take_while(|entry| entry.ensemble.is_simple(self.problem.rows.len()))
+                .count(),
             least_noise: BLEND_SHARPNESS * self.round(Phase::Main).least_noise,
         };
         let shares = errors.shares(self.problem.settings.p.map_or(1.0, |p| p.max(1.0)))?;

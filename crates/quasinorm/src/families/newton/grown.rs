@@ -32,6 +32,10 @@ const EXACT_LEAD: f64 = 0.8;
 /// The folds' networks start from the pilot if its error is this much lower than a fresh one's.
 const PILOT_LEAD: f64 = 1.3;
 
+/// With fewer rows, a few wrong labels can spoil the scout, and one fold is too small to judge it by.
+/// Such networks are also cheap then, so the pilot gets a second start and the folds are always tried.
+const SMALL_TABLE: usize = 400;
+
 /// The numbers of features to try: as many as are affordable, and the main ones alone if they are far
 /// fewer. Inputs that are noise cost accuracy, but in a spectrum the faint ones matter too.
 fn rooms(round: &Round<'_>) -> Vec<usize> {
@@ -43,20 +47,22 @@ fn rooms(round: &Round<'_>) -> Vec<usize> {
     if 2 * narrow <= wide.min(ranked.len()) { vec![wide, narrow] } else { vec![wide] }
 }
 
+/// The best first network for any of the numbers of features.
+fn first_pilot(round: &Round<'_>) -> Result<Option<Pilot>, Error> {
+    let firsts: Vec<_> = rooms(round)
+        .into_par_iter()
+        .map(|room| Pilot::first(round, room))
+        .collect::<Result<_, _>>()?;
+    let tested = tested_rows(round, true);
+    let error = |pilot: &Pilot| round.error(&tested, |row| pilot.predictions[row]);
+    Ok(firsts.into_iter().flatten().min_by(|a, b| error(a).total_cmp(&error(b))))
+}
+
 impl Grown {
     fn scout(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         let (settings, tested) = (round.problem.settings, tested_rows(round, true));
         let tested_noise = |predictions: &[f64]| noise(round, &tested, predictions);
-        let firsts: Vec<_> = rooms(round)
-            .into_par_iter()
-            .map(|room| Pilot::first(round, room))
-            .collect::<Result<_, _>>()?;
-        let error = |pilot: &Pilot| round.error(&tested, |row| pilot.predictions[row]);
-        let Some(mut pilot) =
-            firsts.into_iter().flatten().min_by(|a, b| error(a).total_cmp(&error(b)))
-        else {
-            return Ok(None);
-        };
+        let Some(mut pilot) = first_pilot(round)? else { return Ok(None) };
 
         let is_wanted = settings.solver != Solver::Auto || settings.restarts.is_some();
         self.is_grown = is_wanted
@@ -83,11 +89,19 @@ impl Grown {
     fn cross_train(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         let (problem, tested) = (round.problem, tested_rows(round, true));
         let error = |predictions: &[f64]| round.error(&tested, |row| predictions[row]);
+        let is_small = problem.rows.len() < SMALL_TABLE;
         let is_worthwhile = |pilot: &Pilot, gain: f64| {
             problem.settings.solver != Solver::Auto
+                || is_small && problem.budget.has_all_styles
                 || error(&pilot.predictions) <= gain * problem.budget.newton_lag * error(round.best)
         };
         let Some(mut pilot) = self.pilot.take() else { return Ok(None) };
+        if is_small
+            && let Some(judged) = first_pilot(round)?
+                .filter(|judged| error(&judged.predictions) < error(&pilot.predictions))
+        {
+            (pilot, self.is_grown) = (judged, false);
+        }
         if is_worthwhile(&pilot, GROWTH_GAIN) && (!self.is_grown || pilot.has_more_rows()) {
             pilot = pilot.mature(round)?;
         }
