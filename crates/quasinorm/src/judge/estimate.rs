@@ -2,39 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::noise::{Expectation, LEAST_DEVIATION, Observation, Verdict};
+use super::noise::{Expectation, LEAST_DEVIATION, Observation};
 use super::spread::Search;
 use super::wrong::SLIP_FACTORS;
-use super::{Atom, Curve, Histogram, LabelScale, Noise, Shared, Side, Spread, WrongLabels};
+use super::{Case, Curve, Histogram, Noise, Side, Spread, WrongLabels};
 use crate::fit::Problem;
-use crate::statistics::{
-    SOUND_REACH, head, pick, sorted, sound_deviation, weighted_mean, weighted_median,
-};
+use crate::statistics::{SOUND_REACH, head, sorted, sound_deviation, weighted_median};
 
-/// The labels that are to be judged, and what is already settled about them.
-#[derive(Clone, Copy)]
-pub(crate) struct Case<'a> {
-    pub(crate) problem: &'a Problem<'a>,
-    pub(crate) scale: &'a LabelScale,
-    pub(crate) shared: &'a Shared,
-}
-
-/// The noise, and what it says of every row.
-pub(crate) struct Judgement {
-    pub(crate) noise: Noise,
-    /// The deviation of a typical sound residual, standardised.
-    pub(crate) deviation: f64,
-    pub(crate) soundness: Vec<f64>,
-    pub(crate) scores: Vec<f64>,
-    /// The rows that are all but certainly slips, each with its standardised label undone.
-    pub(crate) repairs: Vec<(usize, f64)>,
-}
-
-const ITERATIONS: usize = 14;
-/// Comparing scales needs no more than these.
-const EVEN_ITERATIONS: usize = 8;
 /// The spread and the tails are left alone until the wrong labels have been roughly found.
 const SETTLING_ITERATIONS: usize = 2;
+/// The most changes to the spread in one iteration, before the rows are shared out again.
 const SPREAD_STEPS: usize = 3;
 /// The tails, the slips and the atoms' offset are reconsidered once in this many iterations.
 const REVIEW_PERIOD: usize = 4;
@@ -51,20 +28,11 @@ const TAIL_EVIDENCE: f64 = 2.0;
 const SLIP_EVIDENCE: f64 = 6.0;
 /// Each side's deviation is drawn to the other's as if by this many rows.
 const SYMMETRY_ROWS: f64 = 30.0;
-/// Below this many rows, the spread is taken to be even.
-const LEAST_SPREAD_ROWS: usize = 50;
-/// The spread may depend on this many inputs, the most relevant first.
-const MOST_SPREAD_INPUTS: usize = 24;
 /// The curves of the atoms have a bin for this many rows, up to a limit.
-const ROWS_A_BIN: usize = 40;
-const MOST_BINS: usize = 10;
-/// Once this share of the labels is wrong, one may be flagged at `NEAR_DISTANCE` deviations.
-const MANY_WRONG: f64 = 0.125;
-const NEAR_DISTANCE: f64 = 2.0;
+pub(super) const ROWS_A_BIN: usize = 40;
+pub(super) const MOST_BINS: usize = 10;
 /// The threshold where no row is flagged, unless a sound row is further out.
-const DEFAULT_THRESHOLD: f64 = 6.0;
-/// A slip this probable is undone for training.
-const CERTAIN_SLIP: f64 = 0.9;
+pub(super) const DEFAULT_THRESHOLD: f64 = 6.0;
 /// A row whose deviation is at its floor pulls the others' down by this share only. It gains nothing itself.
 const FLOORED_PULL: f64 = 0.5;
 /// A slip that explains less than this share of a row has no part in its evidence.
@@ -76,119 +44,12 @@ const IMPLAUSIBLE: f64 = 2.0;
 const VISIBILITY_ROWS: usize = 300;
 const LEAST_VISIBILITY: f64 = 0.3;
 /// The rows of one parallel task.
-const TASK_ROWS: usize = 1000;
-
-impl Case<'_> {
-    /// The sample's rows whose label is neither a shared value nor stuck; or all of them, if there is none.
-    pub(crate) fn ordinary_rows(&self) -> Vec<usize> {
-        let is_ordinary = |&row: &usize| self.shared.is_ordinary(row, self.problem.labels[row]);
-        let rows: Vec<usize> = self.problem.sample.iter().copied().filter(is_ordinary).collect();
-        if rows.is_empty() { self.problem.sample.to_vec() } else { rows }
-    }
-
-    /// The log-likelihood of these rows' labels under an even spread, given predictions in the labels' units.
-    pub(super) fn even_likelihood(&self, rows: &[usize], predictions: &[f64]) -> f64 {
-        let predictions = rows.iter().map(|&row| self.scale.forward(predictions[row])).collect();
-        let mut estimate = Estimate::new(self, rows, predictions, Vec::new());
-        for iteration in 0..EVEN_ITERATIONS {
-            estimate.iterate(iteration, None);
-        }
-        estimate.likelihood(|_| true)
-    }
-
-    /// Judges every row by its standardised held-out prediction. The spread may depend on the `relevant`
-    /// inputs, and grows by the `doubts`.
-    pub(crate) fn judge(
-        &self,
-        predictions: &[f64],
-        relevant: &[usize],
-        doubts: Vec<(usize, f64)>,
-    ) -> Judgement {
-        let (problem, rows) = (self.problem, self.ordinary_rows());
-        let mut estimate = Estimate::new(self, &rows, pick(predictions, &rows), doubts);
-        let mut search = (rows.len() >= LEAST_SPREAD_ROWS).then(|| {
-            Search::new(
-                problem.inputs,
-                head(relevant, MOST_SPREAD_INPUTS),
-                &rows,
-                &estimate.predictions,
-            )
-        });
-        for iteration in 0..ITERATIONS {
-            estimate.iterate(iteration, search.as_mut());
-        }
-        let deviation = estimate.deviation();
-        let mut noise = estimate.noise;
-        noise.spread.terms = search.map(Search::into_terms).unwrap_or_default();
-        if noise.wrong.sound_share() < 1.0 - MANY_WRONG {
-            noise.least_distance = NEAR_DISTANCE;
-        }
-
-        let all: Vec<usize> = (0..predictions.len()).collect();
-        let judge_chunk = |rows: &[usize]| {
-            let expected = noise.expect(self.scale, problem.inputs, rows, &pick(predictions, rows));
-            noise.verdicts(self.scale, &pick(problem.labels, rows), &expected)
-        };
-        let mut verdicts: Vec<Verdict> =
-            all.par_chunks(TASK_ROWS).flat_map_iter(judge_chunk).collect();
-        for &row in &self.shared.stuck {
-            verdicts[row] =
-                Verdict { soundness: 0.0, is_flagged: true, repair: None, ..verdicts[row] };
-        }
-        noise.threshold = threshold(&pick(&verdicts, &rows), noise.least_distance);
-        let soundness: Vec<f64> = verdicts.iter().map(|verdict| verdict.soundness).collect();
-        noise.atoms = self.atoms(predictions, &soundness);
-
-        let repair = |(row, verdict): (usize, &Verdict)| {
-            verdict.repair.filter(|repair| repair.1 > CERTAIN_SLIP).map(|repair| (row, repair.0))
-        };
-        Judgement {
-            scores: verdicts.iter().map(|verdict| noise.score(verdict)).collect(),
-            repairs: verdicts.iter().enumerate().filter_map(repair).collect(),
-            noise,
-            deviation,
-            soundness,
-        }
-    }
-
-    /// Each atom's share of the sound labels, by the prediction.
-    fn atoms(&self, predictions: &[f64], soundness: &[f64]) -> Vec<Atom> {
-        let (rows, labels) = (self.problem.sample, self.problem.labels);
-        let atom = |value: f64| {
-            let share = |bin: &[usize]| {
-                weighted_mean(
-                    bin.iter().map(|&i| (f64::from(labels[rows[i]] == value), soundness[rows[i]])),
-                )
-            };
-            Atom {
-                value,
-                share: Curve::by_bins(
-                    &pick(predictions, rows),
-                    (rows.len() / ROWS_A_BIN).min(2 * MOST_BINS),
-                    share,
-                ),
-            }
-        };
-        sorted(self.shared.atoms()).into_iter().map(atom).collect()
-    }
-}
-
-/// The distance that as many rows exceed as are flagged, so that few scores need moving.
-fn threshold(verdicts: &[Verdict], least: f64) -> f64 {
-    let distances = sorted(verdicts.iter().map(|verdict| verdict.distance));
-    let unflagged = verdicts.iter().filter(|verdict| !verdict.is_flagged).count();
-    let reach =
-        distances[..unflagged].last().map_or(DEFAULT_THRESHOLD, |last| last.max(DEFAULT_THRESHOLD));
-    distances
-        .get(unflagged)
-        .map_or(reach, |first_flagged| first_flagged.next_down().clamp(least, reach))
-}
-
+pub(super) const TASK_ROWS: usize = 1000;
 /// The state of the estimation. Its lists have one entry for each of its rows.
-struct Estimate<'a> {
+pub(super) struct Estimate<'a> {
     case: &'a Case<'a>,
     rows: &'a [usize],
-    predictions: Vec<f64>,
+    pub(super) predictions: Vec<f64>,
     observed: Vec<Observation>,
     expected: Vec<Expectation>,
     added_variances: Vec<f64>,
@@ -198,11 +59,11 @@ struct Estimate<'a> {
     heaviest_tail: usize,
     /// The median standardised label in each bin of the unrelated ones.
     middles: Vec<f64>,
-    noise: Noise,
+    pub(super) noise: Noise,
 }
 
 impl<'a> Estimate<'a> {
-    fn new(
+    pub(super) fn new(
         case: &'a Case<'a>,
         rows: &'a [usize],
         predictions: Vec<f64>,
@@ -278,7 +139,7 @@ impl<'a> Estimate<'a> {
         estimate
     }
 
-    fn iterate(&mut self, iteration: usize, search: Option<&mut Search>) {
+    pub(super) fn iterate(&mut self, iteration: usize, search: Option<&mut Search>) {
         let is_settled = iteration >= SETTLING_ITERATIONS;
         let is_review = is_settled && (iteration + 1).is_multiple_of(REVIEW_PERIOD);
         self.share_out(is_review);
@@ -439,7 +300,7 @@ impl<'a> Estimate<'a> {
     }
 
     /// The log-likelihood of the rows on the chosen sides.
-    fn likelihood(&self, is_chosen: impl Fn(usize) -> bool + Sync) -> f64 {
+    pub(super) fn likelihood(&self, is_chosen: impl Fn(usize) -> bool + Sync) -> f64 {
         let sound_share = self.noise.wrong.sound_share();
         let mut densities = self.each_row(|observed, expected| {
             let side = usize::from(observed.plain.0 > expected.centre);
@@ -453,7 +314,7 @@ impl<'a> Estimate<'a> {
         lane_math::sum(&densities)
     }
 
-    fn deviation(&self) -> f64 {
+    pub(super) fn deviation(&self) -> f64 {
         let deviation = |(observed, expected): (&Observation, &Expectation)| {
             self.noise.locate(observed.plain.0, expected).1
         };

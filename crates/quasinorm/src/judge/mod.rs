@@ -1,6 +1,7 @@
 //! The labels' scale, the model of sound and wrong labels, and the intervals. The judge sees
 //! held-out predictions, and knows nothing of the families that made them.
 
+mod case;
 mod curve;
 mod estimate;
 mod intervals;
@@ -12,8 +13,8 @@ mod shared;
 mod spread;
 mod wrong;
 
+pub(crate) use case::{Case, Judgement};
 pub(crate) use curve::Curve;
-pub(crate) use estimate::{Case, Judgement};
 pub(crate) use intervals::Quantiles;
 pub(crate) use limits::{Grid, Limits, rounding_step};
 pub(crate) use noise::{Atom, Noise, Side};
