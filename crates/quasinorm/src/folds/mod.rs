@@ -1,5 +1,6 @@
 //! Which rows are held out together. Every reported figure and every choice rests on this one list.
 
+mod near_copies;
 mod repeats;
 
 use std::collections::HashMap;

@@ -57,6 +57,9 @@ pub(crate) fn repeats(inputs: &[&Values], labels: &Values, rows: &[usize]) -> Ve
             }
         }
     }
+    for (a, b) in super::near_copies::pairs(inputs, labels, rows) {
+        matcher.join(a, b);
+    }
     (0..labels.len()).map(|row| matcher.root(row)).collect()
 }
 
@@ -107,9 +110,13 @@ impl Matcher<'_> {
         let is_label_rare = label_count.is_none_or(|&count| count as usize <= NEIGHBOURS);
         let is_close_enough = is_label_rare || self.inputs.iter().all(|values| is_equal(values));
         if matches < MOST_CHANCE_MATCHES && is_close_enough {
-            let (a, b) = (self.root(a), self.root(b));
-            self.parents[a.max(b) as usize] = a.min(b);
+            self.join(a, b);
         }
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.parents[a.max(b) as usize] = a.min(b);
     }
 
     fn root(&mut self, mut row: usize) -> u32 {
@@ -146,6 +153,13 @@ mod tests {
         assert_eq!(units(|row| [row % 100; 4]), halves);
         assert_eq!(units(|row| [row % 100, row % 100, row % 100, row]), halves);
         assert_eq!(units(|row| [row % 100, row % 100, row / 100, row % 100]), halves);
+    }
+
+    #[test]
+    fn copies_share_a_unit_though_their_last_digits_differ() {
+        let cell = |row: usize, factor: usize| row % 100 * factor % 101 * 1000 + row / 100;
+        let units = units(|row| [7, 31, 57, 83].map(|factor| cell(row, factor)));
+        assert!((1..100).filter(|&row| units[row + 100] == row as u32).count() >= 98, "{units:?}");
     }
 
     #[test]
