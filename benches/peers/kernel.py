@@ -118,6 +118,23 @@ def compare(binary: str) -> None:
         print(f"| {widths} | {rows:,} | {times} | {min(best['JAX'], best['numpy']) / best['ours']:.2f} |", flush=True)
 
 
+def compare_single(binary: str) -> None:
+    """The estimator's `f32` kernel, beside our `f64` one and JAX's in `f32`."""
+    print("| Network | Rows | Ours in f32, µs | Ours in f64 / that | JAX in f32 / that |\n|---|---|---|---|---|")
+    for widths, rows in SHAPES[2:]:
+        data = ours(binary, widths, rows, 1, "--data")
+        single = partial(np.array, dtype=np.float32)
+        layers = unflatten(single(data["parameters"]), [int(width) for width in widths.split("-")])
+        problem = (layers, single(data["inputs"]).reshape(-1, rows), single(data["labels"]))
+        peers = [jax_peer(*problem, rows_fast) for rows_fast in (True, False)]
+        rounds = [
+            [*(ours(binary, widths, rows, 1, *flags)["seconds"] for flags in (["--single"], [])), *map(seconds, peers)]
+            for _ in range(2 * ROUNDS)
+        ]
+        own, double, *theirs = np.min(rounds, axis=0)
+        print(f"| {widths} | {rows:,} | {1e6 * own:,.1f} | {double / own:.2f} | {min(theirs) / own:.2f} |", flush=True)
+
+
 def scaling(binary: str) -> None:
     print("| Network | Rows | One thread / two |\n|---|---|---|")
     for widths in dict(SHAPES):

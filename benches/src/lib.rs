@@ -2,6 +2,7 @@
 
 use data_gen::uniform;
 use fnn_model::{Matrix, Network, Quasinorm, Risk};
+use quasinorm_mlp::{Activation, Mlp, Rows, Shape};
 
 /// The loss's exponent.
 pub const P: f64 = 0.75;
@@ -39,6 +40,20 @@ impl Workload {
         Ok(Risk::new(&self.network, inputs, Matrix::column(&self.labels), loss)?)
     }
 
+    /// The same network and data in single precision.
+    pub fn single(&self) -> anyhow::Result<Single<'_>> {
+        let (mut parameters, mut hidden) = (Vec::new(), Vec::new());
+        for (weights, biases) in self.network.layout() {
+            parameters.extend(transposed(&self.parameters[weights], biases.len()));
+            parameters.extend(self.parameters[biases.clone()].iter().map(|&bias| bias as f32));
+            hidden.push(biases.len());
+        }
+        hidden.pop();
+        let shape = Shape::new(self.network.inputs(), &[], &hidden, Activation::Tanh)?;
+        let numbers = transposed(&self.inputs, self.network.inputs());
+        Ok(Single { network: Mlp::new(shape, &parameters)?, numbers, labels: &self.labels })
+    }
+
     /// The loss and gradient of 2-10-1 as one would first write them: row by row, with `libm`.
     pub fn scalar_baseline(&self, u: &[f64; 41], gradient: &mut [f64; 41]) -> f64 {
         let rows = self.labels.len();
@@ -65,6 +80,44 @@ impl Workload {
         }
         value
     }
+}
+
+/// A workload in single precision.
+#[derive(Debug)]
+pub struct Single<'a> {
+    network: Mlp,
+    numbers: Vec<f32>,
+    labels: &'a [f64],
+}
+
+impl Single<'_> {
+    /// Its mean loss, and the gradient in the network's own order.
+    pub fn loss_and_gradient(&self) -> anyhow::Result<(f64, Vec<f32>)> {
+        let rows = Rows { count: self.labels.len(), numbers: &self.numbers, positions: &[] };
+        Ok(self.network.loss_and_gradient(
+            rows,
+            self.labels,
+            &Quasinorm::new(P)?.smoothing(SMOOTHING)?,
+        )?)
+    }
+}
+
+/// The transpose of a row-major matrix with this many rows.
+fn transposed(values: &[f64], rows: usize) -> Vec<f32> {
+    let columns = values.len() / rows;
+    (0..values.len()).map(|index| values[index % rows * columns + index / rows] as f32).collect()
+}
+
+#[test]
+fn single_precision_computes_the_same_thing() {
+    use fnn_model::Objective;
+    let workload = Workload::new(&[8, 64, 64, 1], 200).unwrap();
+    let mut gradient = workload.parameters.clone();
+    let value = workload.risk().unwrap().value_and_gradient(&workload.parameters, &mut gradient);
+    let (single_value, single_gradient) = workload.single().unwrap().loss_and_gradient().unwrap();
+    assert!((single_value - value).abs() < 1e-5);
+    let first_layer = transposed(&gradient[..8 * 64], 64);
+    assert!(first_layer.iter().zip(single_gradient).all(|(a, b)| (a - b).abs() < 1e-5));
 }
 
 #[test]

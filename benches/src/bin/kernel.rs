@@ -1,5 +1,5 @@
-//! Our side of the kernel comparison: `kernel WIDTHS ROWS THREADS [--data]` prints, as JSON, the
-//! seconds for one loss and gradient, or else the workload and its gradient.
+//! Our side of the kernel comparison: `kernel WIDTHS ROWS THREADS [--data|--single]` prints, as JSON,
+//! the seconds for one loss and gradient, in `f64` or in `f32`; or else the workload and its gradient.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use serde_json::json;
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [widths, rows, threads, flags @ ..] = &arguments[..] else {
-        anyhow::bail!("usage: kernel 2-10-1 ROWS THREADS [--data]");
+        anyhow::bail!("usage: kernel 2-10-1 ROWS THREADS [--data|--single]");
     };
     let widths = widths.split('-').map(str::parse).collect::<Result<Vec<usize>, _>>()?;
     let workload = Workload::new(&widths, rows.parse()?)?;
@@ -26,12 +26,17 @@ fn main() -> anyhow::Result<()> {
         );
         return Ok(());
     }
+    let single = workload.single()?;
     let seconds =
         rayon::ThreadPoolBuilder::new().num_threads(threads.parse()?).build()?.install(|| {
             let rounds = (0..5).map(|_| {
                 let (start, mut calls) = (Instant::now(), 0);
                 while start.elapsed() < Duration::from_millis(40) {
-                    black_box(risk.value_and_gradient(black_box(parameters), &mut gradient));
+                    if flags == ["--single"] {
+                        black_box(black_box(&single).loss_and_gradient().ok());
+                    } else {
+                        black_box(risk.value_and_gradient(black_box(parameters), &mut gradient));
+                    }
                     calls += 1;
                 }
                 start.elapsed().as_secs_f64() / f64::from(calls)
