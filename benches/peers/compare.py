@@ -11,15 +11,22 @@ from pathlib import Path
 ALL_CORES = os.sched_getaffinity(0)
 os.sched_setaffinity(0, {min(ALL_CORES)})
 
-import matplotlib.pyplot as plt
 import numpy as np
 
 import fits
 import kernel
+import plots
 import problems
+import tables
 
 
-def threads(binaries: Path) -> None:
+def kernels(binary: str) -> None:
+    kernel.compare(binary)
+    print()
+    kernel.compare_single(binary)
+
+
+def threads(binaries: Path, folder: Path | None) -> None:
     def reproduce(count: int) -> float:
         start = time.perf_counter()
         command = [str(binaries / "xtask"), "reproduce", "--json", "--replicates", "2", "--threads", str(count)]
@@ -30,6 +37,8 @@ def threads(binaries: Path) -> None:
     kernel.scaling(str(binaries / "kernel"))
     one, two = np.min([[reproduce(1), reproduce(2)] for _ in range(kernel.ROUNDS)], axis=0)
     print(f"| `reproduce` | | {one / two:.2f} |")
+    if folder:
+        print(f"| `fit`, over all the tables | | {tables.speed_up(binaries / 'quasinorm', folder):.2f} |")
     os.sched_setaffinity(0, {min(ALL_CORES)})
 
 
@@ -41,37 +50,12 @@ def teacher(binaries: Path, seeds: int, plot: Path | None) -> None:
     scores = np.array([[method(problems.teacher(seed)) for method in methods.values()] for seed in range(seeds)])
 
     print("| Method | Mean error | Median error | CPU s a fit |\n|---|---|---|---|")
-    figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
-    for name, marker, (errors, times) in zip(methods, "v^<>sDo*", scores.transpose(1, 2, 0), strict=True):
+    points = {}
+    for name, (errors, times) in zip(methods, scores.transpose(1, 2, 0), strict=True):
         print(f"| {name} | {errors.mean():.3g} | {np.median(errors):.3g} | {times.mean():.2f} |")
-        colour = "#d55e00" if name.startswith("quasinorm") else "#0072b2"
-        axes.loglog(times.mean(), errors.mean(), marker, color=colour, markersize=9, label=name)
-    axes.set(xlabel="CPU seconds a fit", ylabel="mean test error", title=f"{seeds} teacher problems", xlim=(0.05, 3))
-    figure.legend(loc="outside right center", frameon=False)
+        points[name] = (times.mean(), errors.mean())
     if plot:
-        with plt.rc_context({"svg.fonttype": "none"}):
-            figure.savefig(plot, metadata={"Date": None})
-
-
-def tables(binaries: Path, folder: Path, splits: int) -> None:
-    files = sorted(folder.glob("*.csv"))
-    if not files:
-        raise SystemExit(f"{folder} holds no .csv file; give --data a folder that does")
-    peers = {name: fits.peer(trainer) for name, trainer in fits.FOR_TABLES.items()}
-    print("| Table | Labels | Ours | Best peer | Its error | Ratio | Our CPU s | Its CPU s |\n" + "|---" * 8 + "|")
-    ratios = []
-    for file in files:
-        table = np.loadtxt(file, delimiter=",", skiprows=1)
-        for labels in problems.LABELS:
-            cell = [problems.split(table, seed, labels) for seed in range(splits)]
-            error, seconds = np.mean([fits.ours(binaries / "quasinorm", "normal", one) for one in cell], axis=0)
-            best, its_seconds, name = min(
-                (*np.mean(list(map(peer, cell)), axis=0), name) for name, peer in peers.items()
-            )
-            ratios.append(error / best)
-            figures = f"{error:.4g} | {name} | {best:.4g} | {ratios[-1]:.2f} | {seconds:.1f} | {its_seconds:.1f}"
-            print(f"| {file.stem} | {labels} | {figures} |", flush=True)
-    print(f"\nGeometric mean of the ratios: {np.exp(np.mean(np.log(ratios))):.3f}")
+        plots.error_against_time(plot, f"{seeds} teacher problems", "mean test error", "log", points)
 
 
 def main() -> None:
@@ -80,17 +64,21 @@ def main() -> None:
     parser.add_argument("suites", nargs="*")
     parser.add_argument("--seeds", type=int, required=True)
     parser.add_argument("--splits", type=int, required=True)
+    parser.add_argument("--rows", type=int, nargs="+", required=True)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     binaries = arguments.binaries.resolve()
     suites = {
-        "kernel": lambda: kernel.compare(str(binaries / "kernel")),
-        "threads": lambda: threads(binaries),
+        "kernel": lambda: kernels(str(binaries / "kernel")),
+        "threads": lambda: threads(binaries, arguments.data),
         "teacher": lambda: teacher(binaries, arguments.seeds, arguments.plot),
-        "tables": lambda: tables(binaries, arguments.data, arguments.splits),
+        "tables": lambda: tables.compare(binaries / "quasinorm", arguments.data, arguments.splits, arguments.plot),
+        "large": lambda: tables.large(binaries / "quasinorm", arguments.rows),
     }
-    for name in arguments.suites or [name for name in suites if name != "tables" or arguments.data]:
+    for name in arguments.suites or [
+        name for name in suites if name != "large" and (name != "tables" or arguments.data)
+    ]:
         print(f"\n## {name}\n", flush=True)
         suites[name]()
 

@@ -1,12 +1,11 @@
 """Whole fits: our command, and what a user would pick instead."""
 
-import io
-import resource
 import subprocess
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from typing import NamedTuple
 import catboost
 import lightgbm
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.neural_network import MLPRegressor
 
@@ -30,18 +30,44 @@ Method = Callable[[Problem], Score]
 Trainer = Callable[[Array, Array], Predictor]
 
 
-def ours(binary: Path, effort: str, problem: Problem) -> Score:
-    """Our time includes starting the process, and reading and writing files."""
-    names = [f"x{column}" for column in range(problem.x.shape[1])] + ["y"]
+class Usage(NamedTuple):
+    cpu_seconds: float
+    seconds: float
+    megabytes: float
+
+
+def measured(command: list[str | Path], folder: Path) -> Usage:
+    """Runs a command under GNU time, whose peak memory, unlike a child's own, owes nothing to ours."""
+    timed: list[str | Path] = ["time", "--output=usage", "--format=%U %S %e %M", *command]
+    subprocess.run(timed, cwd=folder, check=True, capture_output=True)
+    user, system, seconds, kilobytes = map(float, (folder / "usage").read_text().split())
+    return Usage(user + system, seconds, kilobytes * 1024 / 1e6)
+
+
+@contextmanager
+def files(problem: Problem) -> Iterator[Path]:
+    """A folder that holds the problem as train.csv and test.csv."""
     with tempfile.TemporaryDirectory() as folder:
-        for file, x, y in [("train.csv", problem.x, problem.y), ("test.csv", problem.test_x, problem.test_y)]:
-            np.savetxt(Path(folder, file), np.c_[x, y], "%.17g", ",", header=",".join(names), comments="")
-        run = partial(subprocess.run, cwd=folder, check=True, capture_output=True, text=True)
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        run([binary, "fit", "train.csv", "--effort", effort, "--threads", "1"])
-        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        table = io.StringIO(run([binary, "predict", "model.ron", "test.csv"]).stdout)
-    return Score(np.abs(np.loadtxt(table, delimiter=",", skiprows=1)[:, -1] - problem.test_y).mean(), seconds)
+        problem.x.assign(label=problem.y).to_csv(Path(folder, "train.csv"), index=False)
+        problem.test_x.to_csv(Path(folder, "test.csv"), index=False)
+        yield Path(folder)
+
+
+def fit(binary: Path, folder: Path, effort: str, threads: int) -> Usage:
+    """Our time includes starting the process, and reading and writing files."""
+    return measured([binary, "fit", "train.csv", "--effort", effort, "--threads", str(threads)], folder)
+
+
+def predict(binary: Path, folder: Path, problem: Problem) -> tuple[float, Usage]:
+    """The test error of the model that `fit` left in the folder."""
+    usage = measured([binary, "predict", "model.ron", "test.csv", "-o", "out.csv", "--threads", "1"], folder)
+    return np.abs(pd.read_csv(folder / "out.csv")["label_predicted"].to_numpy() - problem.test_y).mean(), usage
+
+
+def ours(binary: Path, effort: str, problem: Problem) -> Score:
+    with files(problem) as folder:
+        seconds = fit(binary, folder, effort, 1).cpu_seconds
+        return Score(predict(binary, folder, problem)[0], seconds)
 
 
 def peer(train: Trainer) -> Method:
@@ -49,9 +75,10 @@ def peer(train: Trainer) -> Method:
     compiled: set[tuple[int, ...]] = set()
 
     def score(problem: Problem) -> Score:
-        mean, deviation, centre = problem.x.mean(0), problem.x.std(0) + 1e-300, np.median(problem.y)
+        inputs, test_inputs = problem.x.to_numpy(float), problem.test_x.to_numpy(float)
+        mean, deviation, centre = inputs.mean(0), inputs.std(0) + 1e-300, np.median(problem.y)
         scale = 1.4826 * np.median(np.abs(problem.y - centre)) or problem.y.std()
-        x, y = (problem.x - mean) / deviation, (problem.y - centre) / scale
+        x, y = (inputs - mean) / deviation, (problem.y - centre) / scale
         with warnings.catch_warnings(action="ignore"):
             if x.shape not in compiled:
                 compiled.add(x.shape)
@@ -59,7 +86,7 @@ def peer(train: Trainer) -> Method:
             start = time.process_time()
             predict = train(x, y)
             seconds = time.process_time() - start
-            predictions = centre + scale * np.asarray(predict((problem.test_x - mean) / deviation))
+            predictions = centre + scale * np.asarray(predict((test_inputs - mean) / deviation))
         return Score(np.abs(predictions - problem.test_y).mean(), seconds)
 
     return score
@@ -92,10 +119,13 @@ def perceptron(x: Array, y: Array) -> Predictor:
 GENERAL: dict[str, Trainer] = {
     "scikit-learn MLP": perceptron,
     "scikit-learn boosting": histogram_boosting,
-    "LightGBM": light_gbm,
     "CatBoost": cat_boost,
 }
-FOR_TEACHERS = GENERAL | {"JAX Adam": partial(shallow, False), "JAX Adam, then scipy": partial(shallow, True)}
+FOR_TEACHERS: dict[str, Trainer] = GENERAL | {
+    "LightGBM": light_gbm,
+    "JAX Adam": partial(shallow, False),
+    "JAX Adam, then scipy": partial(shallow, True),
+}
 FOR_TABLES = GENERAL | {
     f"JAX {activation}, p = {p}": partial(deep, activation, p, rate, decay)
     for activation, rate, decay in [("relu", 0.005, 0.05), ("silu", 0.01, 0.2)]

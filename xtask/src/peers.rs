@@ -5,10 +5,10 @@ use anyhow::{Context, Result, ensure};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// What to compare [default: all that apply]
-    #[arg(value_parser = ["kernel", "threads", "teacher", "tables"])]
+    /// What to compare [default: all that apply, but large]
+    #[arg(value_parser = ["kernel", "threads", "teacher", "tables", "large"])]
     suites: Vec<String>,
-    /// A folder of numeric CSV files with a header and the target last, for `tables`
+    /// A folder of CSV files with a header and the target last, for `tables` and `threads`
     #[arg(long, value_name = "FOLDER", required_if_eq("suites", "tables"))]
     data: Option<PathBuf>,
     /// The number of teacher problems
@@ -17,7 +17,10 @@ pub(crate) struct Arguments {
     /// The number of splits of each table
     #[arg(long, value_name = "N", default_value_t = 3)]
     splits: u16,
-    /// Draw the teacher problems' error against time
+    /// The sizes of the generated table, for `large`. The peer runs on the first
+    #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "1000000")]
+    rows: Vec<usize>,
+    /// Draw error against time, for `teacher` or `tables`
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
 }
@@ -61,6 +64,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         "--splits",
         &arguments.splits.to_string(),
     ]);
+    compare.arg("--rows").args(arguments.rows.iter().map(usize::to_string));
     for (flag, path) in [("--data", &arguments.data), ("--plot", &arguments.plot)] {
         if let Some(path) = path {
             compare.arg(flag).arg(path);
