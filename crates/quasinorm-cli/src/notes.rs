@@ -85,6 +85,10 @@ fn of_table(training: &Training, findings: &[Finding]) -> Vec<String> {
             }
             Finding::RepeatedRows { rows, .. } if (rows as f64) < NOTABLE_COPIES * training.inputs.rows() as f64 => {}
             Finding::RepeatedRows { rows, .. } => notes.push(format!("repeats of earlier rows: {rows}. Each was held out together with its copies, so the error is for rows that repeat none")),
+            Finding::FewUnits { effective_units, .. } => notes.push(format!(
+                "the table is worth only {effective_units:.0} {}, so the expected error and the intervals are rough",
+                if training.group.is_some() { "groups of equal size" } else { "independent rows" }
+            )),
             Finding::ConcentratedWeights { effective_rows, lowered, .. } => notes.push(format!(
                 "few rows carry the weight: the table was worth only {effective_rows:.1} equal rows, so the weights of {} were lowered",
                 counted(lowered, "row")
@@ -112,6 +116,10 @@ fn of_target(training: &Training, name: &str, diagnosis: &Diagnosis) -> Vec<Stri
         ),
         Finding::StuckRun { value, rows, first_row, .. } => format!(
             "{name} stays at {value} for {rows} rows from line {}, against their inputs, so it is taken as stuck; give --valid {value} if it is real",
+            training.inputs.line(first_row).unwrap_or_default()
+        ),
+        Finding::LateShift { rows, first_row, .. } => format!(
+            "the latest {rows} rows of {name}, from line {}, nearly all err on one side. The expected error is theirs, and the intervals do not allow for it. If things have changed, fit those rows alone; if they are faulty, remove them",
             training.inputs.line(first_row).unwrap_or_default()
         ),
         Finding::Clustered { column: index, .. } => format!(

@@ -43,6 +43,22 @@ pub enum Finding {
         /// How many weights were lowered.
         lowered: usize,
     },
+    /// The rows, or the groups, are so few or so uneven that the expected error and the intervals
+    /// may well be off by a third.
+    #[non_exhaustive]
+    FewUnits {
+        /// How many independent rows, or equal groups, they are worth.
+        effective_units: f64,
+    },
+    /// The latest rows nearly all look wrong, and on the same side. A fault may have set in, or
+    /// the process may have changed. The expected error is then theirs; the intervals do not allow for it.
+    #[non_exhaustive]
+    LateShift {
+        /// How many rows.
+        rows: usize,
+        /// The earliest of them.
+        first_row: usize,
+    },
     /// A label that many rows share is taken as real, as a sale of 0 or a cap is.
     #[non_exhaustive]
     RealValue {

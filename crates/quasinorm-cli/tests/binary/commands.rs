@@ -74,7 +74,7 @@ fn the_libraries_alone_give_the_commands_numbers() {
     desk.write("new.csv", "b,a,kind\n2,3,elm\n,1,yew\n");
     desk.run("fit data.csv");
 
-    let open = |name| Table::open(&desk.0.path().join(name), &Options::default()).unwrap();
+    let open = |name| Table::open(desk.0.path().join(name), &Options::default()).unwrap();
     let training = open("data.csv").read_training(&Roles::default()).unwrap();
     let model = quasinorm::Regressor::new().fit_frame(&training.inputs, &training.labels).unwrap();
     let (new, _) = open("new.csv").read_frame(model.schema().unwrap()).unwrap();

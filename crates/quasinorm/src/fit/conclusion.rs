@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::search::Search;
+use super::shift::late_shift;
 use super::{Problem, dependence};
 use crate::blend::mix;
 use crate::families::{Ensemble, Phase, held_out_medians};
@@ -10,7 +11,7 @@ use crate::judge::{Limits, Quantiles};
 use crate::model::Target;
 use crate::prepare::Inputs;
 use crate::statistics::{head, weighted_mean};
-use crate::{Component, Diagnosis, Error, Stage, TargetScale};
+use crate::{Component, Diagnosis, Error, Finding, Stage, TargetScale};
 
 /// A row that is less likely than this to be sound has no part in the expected error. Its own error
 /// may be so vast that even a tiny probability would dominate the mean.
@@ -36,7 +37,7 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
         held_out.iter().map(|&z| limits.apply(scale.backward(z))).collect::<Vec<f64>>()
     };
     let (predictions, sound_weights) = (in_units(held_out), sound_weights(&search));
-    let expected_error = error(problem, &predictions, &sound_weights);
+    let mut expected_error = error(problem, &predictions, &sound_weights);
     let constant_error = match blend[..] {
         [(_, Ensemble::Constant(_))] => expected_error,
         _ => error(
@@ -58,6 +59,12 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
     outliers.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     let mut findings = search.case().shared.findings.clone();
     findings.extend(dependence::findings(&search.round(Phase::Main))?);
+    if let Some(rows) = shifted_rows(&search) {
+        let miss =
+            |&row: &usize| ((problem.labels[row] - predictions[row]).abs(), problem.weights[row]);
+        expected_error = expected_error.max(weighted_mean(rows.iter().map(miss)).min(f64::MAX));
+        findings.push(Finding::LateShift { rows: rows.len(), first_row: rows[0] });
+    }
 
     let diagnosis = Diagnosis {
         all_rows_error: error(problem, &predictions, problem.weights),
@@ -83,6 +90,22 @@ fn error(problem: &Problem<'_>, predictions: &[f64], weights: &[f64]) -> f64 {
     let rows = (0..predictions.len()).filter(|&row| problem.folds.counts(row));
     weighted_mean(rows.map(|row| ((problem.labels[row] - predictions[row]).abs(), weights[row])))
         .min(f64::MAX)
+}
+
+/// The latest rows, if the error is for later ones and they have shifted. A stuck run or a
+/// placeholder is a known fault, and no shift.
+fn shifted_rows<'a>(search: &Search<'a>) -> Option<&'a [usize]> {
+    let Search { problem, scale, judgement, held_out, .. } = search;
+    let side = |row: usize| {
+        let label = problem.labels[row];
+        if judgement.scores[row] <= judgement.noise.threshold
+            || search.case().shared.is_spoilt(row, label)
+        {
+            return 0;
+        }
+        if scale.forward(label) > held_out[row] { 1 } else { -1 }
+    };
+    problem.time.and_then(|_| late_shift(problem.order, side))
 }
 
 fn sound_weights(search: &Search<'_>) -> Vec<f64> {

@@ -16,6 +16,9 @@ use crate::random::{Stream, shuffle};
 use crate::statistics::{head, pick, sorted};
 use crate::{Error, Finding, Fit, Frame, Model, Note, Regressor, Schema, Validation, Values};
 
+/// With fewer independent rows or groups, two standard errors of a mean absolute error are a third of it.
+const FEW_UNITS: f64 = 21.0;
+
 /// A table to fit.
 struct Data<'a> {
     columns: Vec<Cow<'a, Values>>,
@@ -111,6 +114,10 @@ fn fit(
     let weights = row_weights(settings.weights.as_deref(), &rows, count, &mut findings);
     let budget = Budget::new(settings.effort, rows.len());
     let folds = folds(settings, data, &rows, budget.folds, &mut findings)?;
+    let effective_units = folds.effective_units(head(&rows, budget.sample_rows));
+    if effective_units < FEW_UNITS && folds.validation != Validation::Later {
+        findings.push(Finding::FewUnits { effective_units });
+    }
     let mut order = rows.clone();
     order.sort_unstable();
     if let Some(times) = data.time.and_then(|column| data.columns[column].as_numbers()) {

@@ -5,6 +5,7 @@ mod dependence;
 mod entry;
 mod problem;
 mod search;
+mod shift;
 mod survey;
 
 pub(crate) use entry::{fit_frame, fit_matrix};

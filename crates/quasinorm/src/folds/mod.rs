@@ -143,6 +143,15 @@ impl Folds {
         self.validation != Validation::Later || self.of(row) > 0
     }
 
+    /// How many equal units these rows are worth.
+    pub(crate) fn effective_units(&self, rows: &[usize]) -> f64 {
+        let mut units = crate::statistics::pick(&self.units, rows);
+        units.sort_unstable();
+        crate::statistics::effective_count(
+            units.chunk_by(|a, b| a == b).map(|unit| unit.len() as f64),
+        )
+    }
+
     /// The standard error of the sum of `terms`, one for each of the `rows`, with each unit's terms
     /// taken together (the cluster-robust estimate).
     pub(crate) fn standard_error(&self, rows: &[usize], terms: &[f64]) -> f64 {

@@ -36,8 +36,8 @@ pub(crate) struct SharedValue {
     value: f64,
     /// The rows in question.
     pub(crate) rows: Vec<usize>,
-    /// Whether they are runs, and not all the rows with the value.
-    is_run: bool,
+    /// Those of them that lie in improbable runs, if most do.
+    in_runs: Vec<usize>,
     /// Whether it is far commoner than the values next to it.
     is_spike: bool,
 }
@@ -63,6 +63,8 @@ const END_SHARE: f64 = 0.02;
 const LEAST_ATOM_SHARE: f64 = 0.05;
 /// With fewer other rows than this, they are its outliers and no distribution of their own.
 const LEAST_OTHER_ROWS: usize = 5;
+/// Among fewer other values than this, such as yes and no or five stars, a common one is no news.
+const LEAST_OTHER_VALUES: usize = 5;
 /// Only this many values of each kind are examined, the commonest first.
 const MOST_VALUES: usize = 4;
 const MOST_RUNS: usize = 50;
@@ -110,20 +112,26 @@ impl SharedValue {
         runs.truncate(MOST_RUNS);
         let mut found = Vec::new();
         for &(count, value, is_spike) in head(&common, MOST_VALUES) {
-            let in_runs: usize =
-                runs.iter().filter(|run| labels[run[0]] == value).map(|run| run.len()).sum();
-            let is_run = in_runs as f64 >= RUN_SHARE * count as f64;
+            let own_runs = runs.iter().filter(|run| labels[run[0]] == value);
+            let mut in_runs: Vec<usize> = own_runs.flat_map(|run| run.iter().copied()).collect();
+            if (in_runs.len() as f64) < RUN_SHARE * count as f64 {
+                in_runs.clear();
+            }
             runs.retain(|run| labels[run[0]] != value);
             let rows = problem.order.iter().copied().filter(|&row| labels[row] == value).collect();
-            found.push(Self { value, rows, is_run, is_spike });
+            found.push(Self { value, rows, in_runs, is_spike });
         }
         found.extend(runs.into_iter().map(|run| Self {
             value: labels[run[0]],
             rows: run.to_vec(),
-            is_run: true,
+            in_runs: run.to_vec(),
             is_spike: false,
         }));
         found
+    }
+
+    fn is_run(&self) -> bool {
+        !self.in_runs.is_empty()
     }
 
     /// What it means, or `None` if its rows are best judged one by one, as any others are.
@@ -148,7 +156,7 @@ impl SharedValue {
         }
 
         // Sound labels are the majority, and a count's commonest value is no accident.
-        let is_surely_real = is_settled || share > 0.5 || !(self.is_spike || self.is_run);
+        let is_surely_real = is_settled || share > 0.5 || !(self.is_spike || self.is_run());
         if is_surely_real || self.is_predictable(problem, pilot)? {
             let real = if share >= LEAST_ATOM_SHARE && has_others {
                 Meaning::Atom
@@ -156,9 +164,9 @@ impl SharedValue {
                 Meaning::Valid
             };
             let is_notable = is_at_an_end || share >= LEAST_ATOM_SHARE;
-            return Ok((is_notable && (self.is_spike || !self.is_run)).then_some(real));
+            return Ok((is_notable && (self.is_spike || !self.is_run())).then_some(real));
         }
-        let is_stuck = self.is_run && !is_isolated(self.value, &other_labels);
+        let is_stuck = self.is_run() && !is_isolated(self.value, &other_labels);
         Ok(is_out_of_place.then_some(if is_stuck { Meaning::Stuck } else { Meaning::Placeholder }))
     }
 
@@ -246,19 +254,28 @@ impl Shared {
         pilot: &dyn Pilot,
     ) -> Result<Self, Error> {
         let mut shared = Self::default();
+        let other_values = sorted(pick(problem.labels, others)).chunk_by(|a, b| a == b).count();
         for candidate in values {
             let (value, rows) = (candidate.value, candidate.rows.len());
             let Some(meaning) = candidate.meaning(problem, others, pilot)? else { continue };
-            shared.findings.push(match meaning {
-                Meaning::Atom | Meaning::Valid => Finding::RealValue { value, rows },
-                Meaning::Placeholder => Finding::Placeholder { value, rows },
-                Meaning::Stuck => Finding::StuckRun { value, rows, first_row: candidate.rows[0] },
-            });
-            if meaning == Meaning::Stuck {
-                shared.stuck.extend(&candidate.rows);
-            } else {
-                shared.values.push((value, rows as f64 / problem.rows.len() as f64, meaning));
+            match meaning {
+                Meaning::Stuck => {
+                    let run = &candidate.in_runs;
+                    shared.findings.push(Finding::StuckRun {
+                        value,
+                        rows: run.len(),
+                        first_row: run[0],
+                    });
+                    shared.stuck.extend(run);
+                    continue;
+                }
+                Meaning::Placeholder => shared.findings.push(Finding::Placeholder { value, rows }),
+                Meaning::Atom | Meaning::Valid if other_values < LEAST_OTHER_VALUES => {}
+                Meaning::Atom | Meaning::Valid => {
+                    shared.findings.push(Finding::RealValue { value, rows })
+                }
             }
+            shared.values.push((value, rows as f64 / problem.rows.len() as f64, meaning));
         }
         shared.stuck.sort_unstable();
         Ok(shared)

@@ -348,3 +348,25 @@ fn wrong_labels_on_categories_of_their_own() {
         |row, label| if row < 6 { 50.0 * label } else { label },
     );
 }
+
+#[test]
+fn a_late_shift_and_uneven_groups_are_owned_up_to() {
+    let table = Table::smooth(400, 3, 0.3)
+        .with("tick", numbers((0..400 + FRESH).map(|row| row as f64)))
+        .with("site", words((0..400 + FRESH).map(|row| (row % 60).min(30))));
+    let train = table.inputs.select_rows(&(0..400).collect::<Vec<_>>()).unwrap();
+    let given: Vec<f64> =
+        (0..400).map(|row| table.labels[row] + 5.0 * f64::from(row >= 370)).collect();
+    let fit = |regressor: Regressor| {
+        regressor.effort(Effort::Quick).diagnose_frame(&train, &labels(&given)).unwrap()
+    };
+
+    let diagnosis = &fit(Regressor::new().time("tick")).targets[0];
+    assert!(matches!(
+        diagnosis.findings[..],
+        [Finding::LateShift { rows: 30, first_row: 370, .. }]
+    ));
+    assert!((4.0..6.0).contains(&diagnosis.expected_error));
+    let findings = fit(Regressor::new().group("site")).findings;
+    assert!(matches!(findings[..], [Finding::FewUnits { effective_units: 4.0..5.0, .. }]));
+}
