@@ -86,8 +86,8 @@ fn of_table(training: &Training, findings: &[Finding]) -> Vec<String> {
             Finding::RepeatedRows { rows, .. } if (rows as f64) < NOTABLE_COPIES * training.inputs.rows() as f64 => {}
             Finding::RepeatedRows { rows, .. } => notes.push(format!("repeats of earlier rows: {rows}. Each was held out together with its copies, so the error is for rows that repeat none")),
             Finding::FewUnits { effective_units, .. } => notes.push(format!(
-                "the table is worth only {effective_units:.0} {}, so the expected error and the intervals are rough",
-                if training.group.is_some() { "groups of equal size" } else { "independent rows" }
+                "the held-out rows are worth only {}, so the expected error and the intervals are rough",
+                counted(effective_units.round() as usize, if training.group.is_some() { "equal group" } else { "independent row" })
             )),
             Finding::ConcentratedWeights { effective_rows, lowered, .. } => notes.push(format!(
                 "few rows carry the weight: the table was worth only {effective_rows:.1} equal rows, so the weights of {} were lowered",

@@ -114,8 +114,8 @@ fn fit(
     let weights = row_weights(settings.weights.as_deref(), &rows, count, &mut findings);
     let budget = Budget::new(settings.effort, rows.len());
     let folds = folds(settings, data, &rows, budget.folds, &mut findings)?;
-    let effective_units = folds.effective_units(head(&rows, budget.sample_rows));
-    if effective_units < FEW_UNITS && folds.validation != Validation::Later {
+    let effective_units = folds.effective_units(head(&rows, budget.sample_rows), &weights);
+    if effective_units < FEW_UNITS {
         findings.push(Finding::FewUnits { effective_units });
     }
     let mut order = rows.clone();
@@ -164,6 +164,12 @@ fn folds(
     findings: &mut Vec<Finding>,
 ) -> Result<Folds, Error> {
     if let (Some(name), Some(values)) = (&settings.group, data.group) {
+        if rows.iter().all(|&row| values.is_gap(row)) {
+            return Err(cannot_hold_out(
+                name,
+                "it is empty; choose a column that names the groups",
+            ));
+        }
         let folds = Folds::by_units(Validation::Groups, groups(values), rows, most);
         return folds.ok_or_else(|| {
             cannot_hold_out(name, "it has only one group; choose a column with several")
@@ -179,7 +185,8 @@ fn folds(
         });
     }
     let columns: Vec<&Values> = data.columns.iter().map(|values| &**values).collect();
-    let units = repeats(&columns, &data.labels[0], rows);
+    let targets: Vec<&Values> = data.labels.iter().map(|values| &**values).collect();
+    let units = repeats(&columns, &targets, rows);
     let copies = rows.iter().filter(|&&row| units[row] as usize != row).count();
     if copies > 0 {
         findings.push(Finding::RepeatedRows { rows: copies });

@@ -143,13 +143,16 @@ impl Folds {
         self.validation != Validation::Later || self.of(row) > 0
     }
 
-    /// How many equal units these rows are worth.
-    pub(crate) fn effective_units(&self, rows: &[usize]) -> f64 {
-        let mut units = crate::statistics::pick(&self.units, rows);
-        units.sort_unstable();
-        crate::statistics::effective_count(
-            units.chunk_by(|a, b| a == b).map(|unit| unit.len() as f64),
-        )
+    /// How many equal units the counted ones among these rows are worth. In time, a unit is a row.
+    pub(crate) fn effective_units(&self, rows: &[usize], weights: &[f64]) -> f64 {
+        let unit = |row: usize| {
+            if self.validation == Validation::Later { row as u32 } else { self.units[row] }
+        };
+        let counted = rows.iter().filter(|&&row| self.counts(row));
+        let mut by_unit: Vec<(u32, f64)> = counted.map(|&row| (unit(row), weights[row])).collect();
+        by_unit.sort_by_key(|&(unit, _)| unit);
+        let units = by_unit.chunk_by(|a, b| a.0 == b.0);
+        crate::statistics::effective_count(units.map(|unit| unit.iter().map(|row| row.1).sum()))
     }
 
     /// The standard error of the sum of `terms`, one for each of the `rows`, with each unit's terms

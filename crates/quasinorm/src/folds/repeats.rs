@@ -22,45 +22,50 @@ const NEIGHBOURS: usize = 4;
 const SAMPLE_ROWS: usize = 20_000;
 
 /// Each row's unit, named by one of its rows. Copies share a unit.
-pub(crate) fn repeats(inputs: &[&Values], labels: &Values, rows: &[usize]) -> Vec<u32> {
-    let mut hashes = vec![0_u64; labels.len()];
+pub(crate) fn repeats(inputs: &[&Values], targets: &[&Values], rows: &[usize]) -> Vec<u32> {
+    let count = targets[0].len();
+    let mut hashes = vec![0_u64; count];
     for values in inputs {
         for (row, hash) in hashes.iter_mut().enumerate() {
             *hash = mix(*hash ^ cell_key(values, row));
         }
     }
-    let mut matcher = Matcher {
-        inputs,
-        labels,
-        rows,
-        counts: Vec::new(),
-        parents: (0..labels.len() as u32).collect(),
-    };
+    let parents = (0..count as u32).collect();
+    let mut matcher = Matcher { inputs, labels: targets[0], rows, counts: Vec::new(), parents };
 
     let mut order: Vec<(u64, u64, usize)> = rows.iter().map(|&row| (hashes[row], 0, row)).collect();
     order.sort_unstable();
     let distinct = order.chunk_by(|a, b| a.0 == b.0).count();
-    if distinct > MOST_SETTINGS || distinct * LEAST_REPLICATES > rows.len() {
-        for pair in order.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            matcher.compare(pair[0].2, pair[1].2, false);
-        }
+    let are_settings = distinct <= MOST_SETTINGS && distinct * LEAST_REPLICATES <= rows.len();
+    for pair in order.windows(2).filter(|pair| !are_settings && pair[0].0 == pair[1].0) {
+        matcher.compare(pair[0].2, pair[1].2, false);
     }
 
-    for entry in &mut order {
-        *entry = (cell_key(labels, entry.2), entry.0, entry.2);
-    }
-    order.sort_unstable();
-    for same_label in order.chunk_by(|a, b| a.0 == b.0) {
-        for (index, &(_, _, row)) in same_label.iter().enumerate() {
-            for &(_, _, other) in &same_label[index.saturating_sub(NEIGHBOURS)..index] {
-                matcher.compare(other, row, true);
+    for &labels in targets {
+        matcher.labels = labels;
+        matcher.counts.clear();
+        for entry in &mut order {
+            *entry = (cell_key(labels, entry.2), hashes[entry.2], entry.2);
+        }
+        order.sort_unstable();
+        for same_label in order.chunk_by(|a, b| a.0 == b.0) {
+            // A label that belongs to one set of inputs alone is no chance, however often it is copied.
+            let is_own = !are_settings && same_label[0].1 == same_label[same_label.len() - 1].1;
+            for (index, &(_, _, row)) in same_label.iter().enumerate() {
+                for &(_, _, other) in &same_label[index.saturating_sub(NEIGHBOURS)..index] {
+                    if is_own {
+                        matcher.join(other, row);
+                    } else {
+                        matcher.compare(other, row, true);
+                    }
+                }
             }
         }
+        for (a, b) in super::near_copies::pairs(inputs, labels, rows) {
+            matcher.join(a, b);
+        }
     }
-    for (a, b) in super::near_copies::pairs(inputs, labels, rows) {
-        matcher.join(a, b);
-    }
-    (0..labels.len()).map(|row| matcher.root(row)).collect()
+    (0..count).map(|row| matcher.root(row)).collect()
 }
 
 /// The finaliser of SplitMix64.
@@ -144,13 +149,20 @@ mod tests {
         let rows: Vec<usize> = (0..200).collect();
         let [a, b, c, labels] = [0, 1, 2, 3]
             .map(|j| Values::Numbers(rows.iter().map(|&row| cells(row)[j] as f64).collect()));
-        repeats(&[&a, &b, &c], &labels, &rows)
+        repeats(
+            &[&a, &b, &c],
+            &[&Values::Numbers((0..200).map(f64::from).collect()), &labels],
+            &rows,
+        )
     }
 
     #[test]
     fn copies_share_a_unit_though_a_label_or_a_batch_number_differs() {
         let halves: Vec<u32> = (0..200).map(|row| row % 100).collect();
         assert_eq!(units(|row| [row % 100; 4]), halves);
+        assert!(
+            units(|row| [row % 40, 0, 0, row % 40]).into_iter().eq((0..200).map(|row| row % 40))
+        );
         assert_eq!(units(|row| [row % 100, row % 100, row % 100, row]), halves);
         assert_eq!(units(|row| [row % 100, row % 100, row / 100, row % 100]), halves);
     }
