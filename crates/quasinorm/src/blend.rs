@@ -43,6 +43,9 @@ impl Errors<'_> {
         let only = |index: usize| (0..count).map(|i| f64::from(i == index)).collect::<Vec<f64>>();
         let totals: Vec<f64> = (0..count).map(|index| total(&only(index))).collect();
         let best = (0..count).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
+        if let Some(exact) = (0..self.simple).find(|&index| self.is_exact(index)) {
+            return Ok(only(exact));
+        }
         let mut risk = objective(count, total, |shares, gradient| {
             let slopes = self.losses_and_slopes(&loss, shares).1;
             for (slope, residuals) in gradient.iter_mut().zip(&self.residuals) {
@@ -65,6 +68,12 @@ impl Errors<'_> {
         shares.iter_mut().filter(|share| **share < LEAST_SHARE).for_each(|share| *share = 0.0);
         let sum = lane_math::sum(&shares);
         Ok(shares.iter().map(|share| share / sum).collect())
+    }
+
+    /// Whether a candidate misses no sound label by as much as the labels can resolve.
+    fn is_exact(&self, candidate: usize) -> bool {
+        let mut rows = self.residuals[candidate].iter().zip(&self.weights);
+        rows.all(|(residual, &weight)| weight == 0.0 || residual.abs() < self.least_noise)
     }
 
     /// Each row's weighted loss and slope under these shares.

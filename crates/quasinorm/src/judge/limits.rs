@@ -32,10 +32,17 @@ const MOST_EXCEPTIONS: f64 = 0.005;
 /// between rows, which a small gain would not pay for.
 const LEAST_ROUNDING_GAIN: f64 = 0.02;
 
+/// A prediction within this share of a step of its label needs no rounding.
+const HIT: f64 = 0.1;
+
 impl Limits {
     /// What the sound labels keep to, given held-out predictions in their units.
     pub(crate) fn find(case: &Case<'_>, judgement: &Judgement, predictions: &[f64]) -> Self {
         let (problem, labels) = (case.problem, case.problem.labels);
+        // A caller who asks for a straight line gets one.
+        if problem.settings.hidden.as_ref().is_some_and(Vec::is_empty) {
+            return Self::default();
+        }
         let rows: Vec<usize> =
             problem.sample.iter().copied().filter(|&row| judgement.soundness[row] >= 0.5).collect();
         let is_kept = |breaks: &dyn Fn(f64) -> bool| {
@@ -44,9 +51,10 @@ impl Limits {
         };
         let floor = case.shared.valid().find(|&value| is_kept(&|label| label < value));
         let cap = case.shared.valid().find(|&value| is_kept(&|label| label > value));
-        // An exact law may well go on through 0, and so may the line that a caller has asked for.
-        let is_law = judgement.deviation < NEARLY_EXACT && !case.scale.is_log()
-            || problem.settings.hidden.as_ref().is_some_and(Vec::is_empty);
+        // An exact law may well go on through 0, and between the points of a grid.
+        let is_law = judgement.deviation < NEARLY_EXACT && !case.scale.is_log();
+        let hits_the_grid =
+            rows.iter().all(|&row| (predictions[row] - labels[row]).abs() < HIT * problem.step);
         let is_amount = !is_law && rows.iter().all(|&row| labels[row] >= 0.0);
         let mut limits = Self { floor: floor.or(is_amount.then_some(0.0)), cap, grid: None };
 
@@ -55,6 +63,7 @@ impl Limits {
             step: problem.step,
         };
         if grid.step > 0.0
+            && !hits_the_grid
             && !problem.settings.has_own_loss()
             && is_kept(&|label| (grid.nearest(label) - label).abs() > 1e-6 * grid.step)
         {

@@ -222,3 +222,19 @@ fn degenerate_tables_give_finite_results() {
         }
     }
 }
+
+#[test]
+fn an_exact_line_through_whole_numbers_is_no_staircase() {
+    let x: Vec<f64> = (0..100).map(|row| f64::from(row * 7 % 10)).collect();
+    let fit = fit(&x, &x.iter().map(|x| 2.0 * x + 1.0).collect::<Vec<_>>());
+    assert!(worst_error([1.5, 5.8, 10.0], &predict(&fit, &[0.25, 2.4, 4.5])) < 0.02);
+}
+
+#[test]
+fn a_line_that_is_asked_for_has_no_cap() {
+    let (x, y) = line();
+    let capped: Vec<f64> = y.iter().map(|y| y.min(60.0)).collect();
+    let line = Regressor::new().hidden(&[]).unwrap();
+    let fit = line.diagnose(Matrix::column(&x), Matrix::column(&capped)).unwrap();
+    assert!(predict(&fit, &[100.0])[0] > 150.0);
+}
