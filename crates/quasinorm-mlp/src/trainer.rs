@@ -65,7 +65,7 @@ impl Trainer {
     }
 
     /// Shows this share of the categories as "unknown", from 0 to 1, so that the network learns what
-    /// to do without them. The default is 0.
+    /// to do without them. It is rounded to 2/k for a whole k. The default is 0.
     pub fn category_dropout(self, share: f64) -> Result<Self, Error> {
         let is_share = (0.0..=1.0).contains(&share);
         Ok(Self {

@@ -34,6 +34,9 @@ impl Default for Booster {
     }
 }
 
+/// The product of two such values still fits in single precision.
+const GREATEST_VALUE: f64 = 1e18;
+
 fn share(name: &'static str, value: f64) -> Result<f64, Error> {
     require::that(name, value, value > 0.0 && value <= 1.0, "above 0 and at most 1")
 }
@@ -76,7 +79,7 @@ impl Booster {
         Self { seed, ..self }
     }
 
-    /// Starts from the median label. Each row has a finite label, and a weight of at least 0, where
+    /// Starts from the median label. Each row has a label within ±1e18, and a weight from 0 to 1e18, where
     /// an ordinary row weighs about 1. Rows of weight 0 are not trained on; those of them that are
     /// `watched` have their [predictions](Run::predictions) kept up to date all the same.
     pub fn start<'a>(
@@ -89,6 +92,15 @@ impl Booster {
         require::length("the list of labels", labels.len(), bins.rows())?;
         require::length("the list of weights", weights.len(), bins.rows())?;
         require::all_non_negative("a weight", weights)?;
+        for (&label, &weight) in labels.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+            require::that(
+                "a label",
+                label,
+                label.abs() <= GREATEST_VALUE,
+                "finite, and within ±1e18",
+            )?;
+            require::that("a weight", weight, weight <= GREATEST_VALUE, "at most 1e18")?;
+        }
         for &row in watched {
             let is_free = weights.get(row) == Some(&0.0);
             require::that("a watched row", row as f64, is_free, "a row of weight 0")?;

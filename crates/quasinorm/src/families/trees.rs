@@ -7,7 +7,7 @@ use super::{Candidate, Ensemble, Family, Phase, Relevance, Round};
 use crate::folds::Fold;
 use crate::prepare::Inputs;
 use crate::random::Stream;
-use crate::statistics::{head, pick};
+use crate::statistics::head;
 use crate::{Error, Validation};
 
 /// How inputs become bins: each input, with its edges unless it is a category.
@@ -84,6 +84,9 @@ fn booster(rows: usize, inputs: usize, rate: f64, most_leaves: usize) -> Result<
         .feature_share(input_share)?)
 }
 
+/// The trees take no larger label. One that is this many scales out is wrong in any case.
+const LABEL_LIMIT: f64 = 1e18;
+
 /// A sample of the rows, in the table's order, as the trees take them.
 struct Table {
     rows: Vec<usize>,
@@ -97,7 +100,10 @@ impl Table {
         rows.sort_unstable();
         Ok(Self {
             bins: binning.bins(round.problem.inputs, &rows)?,
-            labels: pick(round.labels, &rows),
+            labels: rows
+                .iter()
+                .map(|&row| round.labels[row].clamp(-LABEL_LIMIT, LABEL_LIMIT))
+                .collect(),
             rows,
         })
     }

@@ -7,6 +7,8 @@ use crate::statistics::{effective_count, weighted_mean};
 /// and its error would both rest on a handful of rows.
 const LEAST_EFFECTIVE_ROWS: f64 = 20.0;
 const LEAST_EFFECTIVE_SHARE: f64 = 0.3;
+/// A smaller weight would underflow in single precision, and leave a fold with nothing to train on.
+const LEAST_WEIGHT: f64 = 1e-15;
 /// The greatest weight is lowered in steps of this ratio.
 const LOWERING: f64 = 0.5;
 
@@ -35,7 +37,7 @@ pub(crate) fn row_weights(
     let mean = weighted_mean(rows.iter().map(|&row| (capped(row, cap), 1.0)));
     let mut weights = vec![0.0; count];
     for &row in rows {
-        weights[row] = capped(row, cap) / mean;
+        weights[row] = (capped(row, cap) / mean).max(LEAST_WEIGHT);
     }
     weights
 }
