@@ -52,7 +52,9 @@ fn a_shared_label_is_decided_in_a_note_and_settled_by_a_flag() {
         desk.json(&format!("fit data.csv --effort quick {flags}"))["targets"][0]["flagged_rows"]
             .clone()
     };
-    assert_eq!([flagged(""), flagged("--valid 0"), flagged("--missing 0")], [40, 0, 0]);
+    assert_eq!([flagged(""), flagged("--missing 0")], [40, 0]);
+    let (list, notes) = desk.run("fit data.csv --effort quick --valid 0 --outliers -");
+    assert!(!list.contains(",0.0,") && notes.contains("taken as real"), "{list}{notes}");
     let (summary, notes) = desk.run("fit data.csv --effort quick");
     mentions(
         &(summary + &notes),
@@ -78,9 +80,9 @@ fn many_useless_columns_get_one_note_of_a_kind() {
         };
         (0..300).map(cell).collect::<String>() + line
     }));
-    let notes = desk.json("fit data.csv --effort quick")["notes"].clone();
-    assert_eq!(notes.as_array().unwrap().len(), 2, "{notes}");
-    mentions(&notes.to_string(), &["150 columns are constant", "149 columns repeat"]);
+    let notes = desk.run("fit data.csv --effort quick").1;
+    assert_eq!(notes.lines().filter(|note| note.contains("ignored")).count(), 2, "{notes}");
+    mentions(&notes, &["150 columns are constant", "149 columns repeat"]);
 }
 
 #[test]

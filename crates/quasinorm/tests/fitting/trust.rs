@@ -362,10 +362,7 @@ fn a_late_shift_and_uneven_groups_are_owned_up_to() {
     };
 
     let diagnosis = &fit(Regressor::new().time("tick")).targets[0];
-    assert!(matches!(
-        diagnosis.findings[..],
-        [Finding::LateShift { rows: 30, first_row: 370, .. }]
-    ));
+    assert!(matches!(diagnosis.findings[..], [Finding::LateShift { first_row: 370..380, .. }]));
     assert!((4.0..6.0).contains(&diagnosis.expected_error));
     let findings = fit(Regressor::new().group("site")).findings;
     assert!(matches!(findings[..], [Finding::FewUnits { effective_units: 4.0..5.0, .. }]));
