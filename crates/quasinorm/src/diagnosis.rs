@@ -48,7 +48,8 @@ pub struct Diagnosis {
     pub expected_error: f64,
     /// The same for the best constant.
     pub constant_error: f64,
-    /// The mean absolute held-out error over all the rows, those that look wrong included.
+    /// The mean absolute held-out error over all the rows, those that look wrong included. In time,
+    /// it is over the rows that were predicted from earlier ones.
     pub all_rows_error: f64,
     /// The scale on which the labels were fitted and judged: `Linear` or `Log`.
     pub scale: TargetScale,

@@ -91,10 +91,11 @@ pub(super) fn level_counts(inputs: Inputs<'_>, input: usize, rows: &[usize]) -> 
     Some(counts)
 }
 
-/// A feature that says where a number is missing, if it is often enough in these rows.
+/// A feature that says where a number is missing, if that is often. Among a few such rows, it would
+/// fit the two that happen to agree, and the others would look wrong.
 pub(super) fn gap_flag(inputs: Inputs<'_>, input: usize, rows: &[usize]) -> Option<Feature> {
     let gaps = inputs.numbers(input, rows).iter().filter(|z| z.is_nan()).count();
-    (gaps >= LEAST_LEVEL_ROWS)
+    (inputs.list[input].knows_gaps && gaps >= LEAST_LEVEL_ROWS)
         .then(|| Feature::indicator(input, Transform::Gap, gaps as f64 / rows.len() as f64))
 }
 

@@ -29,6 +29,7 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
             family.finish(&search.round(Phase::Main), entry.ensemble.clone(), entry.share)?,
         ));
     }
+    search.centre_on_the_median();
     search.judge(doubts(problem, &blend)?);
 
     let Search { scale, judgement, held_out, .. } = &search;
@@ -67,7 +68,7 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
     }
 
     let diagnosis = Diagnosis {
-        all_rows_error: error(problem, &predictions, problem.weights),
+        all_rows_error: error(problem, &predictions, &all_weights(problem)),
         predictions,
         scores,
         wrong_probabilities: judgement.soundness.iter().map(|soundness| 1.0 - soundness).collect(),
@@ -106,6 +107,15 @@ fn shifted_rows<'a>(search: &Search<'a>) -> Option<&'a [usize]> {
         if scale.forward(label) > held_out[row] { 1 } else { -1 }
     };
     problem.time.and_then(|_| late_shift(problem.order, side))
+}
+
+/// The weights, with an average one for each row that was left out for its wild input.
+fn all_weights(problem: &Problem<'_>) -> Vec<f64> {
+    let is_wanted =
+        |row: usize| problem.settings.weights.as_ref().is_none_or(|given| given[row] > 0.0);
+    let weight =
+        |(row, &weight): (usize, &f64)| if weight == 0.0 && is_wanted(row) { 1.0 } else { weight };
+    problem.weights.iter().enumerate().map(weight).collect()
 }
 
 fn sound_weights(search: &Search<'_>) -> Vec<f64> {

@@ -6,8 +6,8 @@ use crate::blend::{Errors, mix};
 use crate::families::{self, Candidate, Ensemble, Family, NEARLY_EXACT, Phase, Relevance, Round};
 use crate::folds::Fold;
 use crate::judge::{Case, Judgement, LabelScale};
-use crate::statistics::weighted_mean;
-use crate::{Error, TargetScale};
+use crate::statistics::{weighted_mean, weighted_median};
+use crate::{Error, TargetScale, Validation};
 
 pub(super) struct Search<'a> {
     pub(super) problem: &'a Problem<'a>,
@@ -56,6 +56,8 @@ const NEWS: f64 = 0.97;
 const CONTENTION: f64 = 1.2;
 /// The blend's loss may be this much sharper than a family's, since few shares are fitted under it.
 const BLEND_SHARPNESS: f64 = 0.2;
+/// The standard errors by which the residuals' signs must be out of balance for predictions to be moved.
+const UNEVEN_SIGNS: f64 = 2.5;
 /// On a log scale, large labels bring most of the error in the labels' units. A row's weight grows as
 /// this power of its prediction: 1 would follow that error fully, but waste the small labels' precision.
 const EMPHASIS: f64 = 0.3;
@@ -225,6 +227,26 @@ impl<'a> Search<'a> {
             self.blend()?;
         }
         Ok(())
+    }
+
+    /// A smoothed loss aims between the median and the mean. Where a sign test shows that the labels
+    /// lie unevenly about the blend, the scale's centre moves, and every prediction with it.
+    pub(super) fn centre_on_the_median(&mut self) {
+        let Problem { settings, folds, step, .. } = *self.problem;
+        // Among tied labels a median residual says little, and in time it shows the drift of a past.
+        let has_ties = step > 0.0 || self.survey.shared.atoms().next().is_some();
+        if settings.has_own_loss() || has_ties || folds.validation == Validation::Later {
+            return;
+        }
+        let rows = self.problem.counted_sample();
+        let residual = |row: usize| self.labels[row] - self.held_out[row];
+        let signs: Vec<f64> =
+            rows.iter().map(|&row| self.weights[row].copysign(residual(row))).collect();
+        if lane_math::sum(&signs).abs() > UNEVEN_SIGNS * folds.standard_error(&rows, &signs) {
+            let shift = weighted_median(rows.iter().map(|&row| (residual(row), self.weights[row])));
+            self.scale.affine.centre = self.scale.affine.backward(shift);
+            self.given_labels = self.scale.forward_all(self.problem.labels);
+        }
     }
 
     /// Makes one entry the whole blend.

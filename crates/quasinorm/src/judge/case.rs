@@ -36,7 +36,7 @@ const EVEN_ITERATIONS: usize = 8;
 const LEAST_SPREAD_ROWS: usize = 50;
 /// The spread may depend on this many inputs, the most relevant first.
 const MOST_SPREAD_INPUTS: usize = 24;
-/// Once this share of the labels is wrong, one may be flagged at `NEAR_DISTANCE` deviations.
+/// Once a standard error more than this share of the labels is wrong, one may be flagged at `NEAR_DISTANCE` deviations.
 const MANY_WRONG: f64 = 0.125;
 const NEAR_DISTANCE: f64 = 2.0;
 /// A slip this probable is undone for training.
@@ -84,7 +84,8 @@ impl Case<'_> {
         let deviation = estimate.deviation();
         let mut noise = estimate.noise;
         noise.spread.terms = search.map(Search::into_terms).unwrap_or_default();
-        if noise.wrong.sound_share() < 1.0 - MANY_WRONG {
+        let wrong_share = 1.0 - noise.wrong.sound_share();
+        if wrong_share - (wrong_share / rows.len() as f64).sqrt() > MANY_WRONG {
             noise.least_distance = NEAR_DISTANCE;
         }
 

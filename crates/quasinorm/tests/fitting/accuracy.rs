@@ -89,6 +89,7 @@ fn lopsided_noise_gets_a_lopsided_interval() {
     let fit = fit(&x, &y);
     let (lower, upper) = fit.model.predict_interval(Matrix::column(&[0.0]), 0.9).unwrap()[0];
     // The exponential distribution's quantiles are 0.05, 0.69 and 3.0.
-    assert!(worst_error([lower, predict(&fit, &[0.0])[0]], &[0.05, 0.69]) < 0.15);
+    let middle = predict(&fit, &[0.0])[0];
+    assert!(worst_error([lower, middle], &[0.05, 0.69]) < 0.15, "{lower} {middle}");
     assert!((upper - 3.0).abs() < 0.5 && fit.targets[0].outliers.len() <= 9, "{upper}");
 }
