@@ -41,7 +41,7 @@ def read(path: Path) -> pd.DataFrame:
     for name in table.select_dtypes(exclude="number"):
         is_date = table[name].dropna().astype(str).str.match(r"\d{4}-\d\d-\d\d").all()
         table[name] = pd.to_datetime(table[name]) if is_date else table[name].astype("category")
-    return table
+    return table.copy()  # in one block of memory for each type again
 
 
 def gross_errors(random: np.random.Generator, labels: Array, count: int) -> Array:
