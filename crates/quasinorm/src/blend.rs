@@ -2,6 +2,7 @@
 
 use fw_solver::{FrankWolfe, Simplex, Stop, objective};
 use quasinorm_loss::{Loss, ScaledQuasinorm};
+use rayon::prelude::*;
 
 use crate::Error;
 use crate::folds::Folds;
@@ -35,13 +36,14 @@ impl Errors<'_> {
     /// The shares, which sum to 1, with the least loss of exponent `p`.
     pub(crate) fn shares(&self, p: f64) -> Result<Vec<f64>, Error> {
         let noise = |residuals: &Vec<f64>| sound_deviation(residuals.iter().copied()).0;
-        let least = self.residuals.iter().map(noise).fold(f64::INFINITY, f64::min);
+        let least = self.residuals.par_iter().map(noise).reduce(|| f64::INFINITY, f64::min);
         let loss = ScaledQuasinorm::new(p)?.scale((LOSS_SCALE * least).max(self.least_noise))?;
         let total = |shares: &[f64]| lane_math::sum(&self.losses_and_slopes(&loss, shares).0);
 
         let count = self.residuals.len();
         let only = |index: usize| (0..count).map(|i| f64::from(i == index)).collect::<Vec<f64>>();
-        let totals: Vec<f64> = (0..count).map(|index| total(&only(index))).collect();
+        let totals: Vec<f64> =
+            (0..count).into_par_iter().map(|index| total(&only(index))).collect();
         let best = (0..count).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
         if let Some(exact) = (0..self.simple).find(|&index| self.is_exact(index)) {
             return Ok(only(exact));

@@ -93,6 +93,10 @@ impl Linear {
 }
 
 impl Family for Linear {
+    fn waits(&self, phase: Phase) -> bool {
+        phase != Phase::Main
+    }
+
     fn cross_validate(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         if matches!(round.phase, Phase::Refining(_)) {
             return Ok(None);

@@ -24,7 +24,13 @@ pub(crate) use trees::{Binning, pilot_trees};
 use crate::{Activation, Error, Regressor, Solver};
 
 /// A kind of model, and what it remembers from round to round.
-pub(crate) trait Family: Sync {
+pub(crate) trait Family: Send + Sync {
+    /// Whether it needs to see what the families before it have found in this phase. If not, it
+    /// trains beside them.
+    fn waits(&self, _: Phase) -> bool {
+        true
+    }
+
     /// Trains one member for each fold, if the family has work to do in this round's phase.
     fn cross_validate(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error>;
 

@@ -119,7 +119,7 @@ impl Round<'_> {
         &self,
         train: impl Fn(usize) -> Result<T, Error> + Sync + Send,
     ) -> Result<Vec<T>, Error> {
-        (0..self.problem.folds.count).into_par_iter().map(train).collect()
+        (0..self.problem.folds.count).into_par_iter().with_max_len(1).map(train).collect()
     }
 
     /// Every row's prediction, from `predict(fold, the rows that it holds out)`.

@@ -117,6 +117,10 @@ impl Path {
 }
 
 impl Family for Sparse {
+    fn waits(&self, phase: Phase) -> bool {
+        phase != Phase::Main
+    }
+
     fn cross_validate(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         let (problem, inputs) = (round.problem, round.relevance.inputs.len());
         let is_wide = inputs >= LEAST_INPUTS && problem.rows.len() < AMPLE_ROWS_AN_INPUT * inputs;

@@ -250,6 +250,10 @@ fn plan(round: &Round<'_>) -> Result<Plan, Error> {
 }
 
 impl Family for Trees {
+    fn waits(&self, phase: Phase) -> bool {
+        phase != Phase::Main
+    }
+
     fn cross_validate(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         if round.phase != Phase::Main {
             return Ok(None);

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::search::Search;
+use super::search::{Entry, Search};
 use super::shift::late_shift;
 use super::{Problem, dependence};
 use crate::blend::mix;
@@ -21,14 +21,17 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
     let problem = search.problem;
     search.settle()?;
     prefer_a_better_constant(&mut search);
-    let mut blend = Vec::new();
-    for entry in search.entries.iter().filter(|entry| entry.share > 0.0) {
+    let round = search.round(Phase::Main);
+    let finish = |entry: &Entry| {
         let family = &search.families[entry.family];
-        blend.push((
-            entry.share,
-            family.finish(&search.round(Phase::Main), entry.ensemble.clone(), entry.share)?,
-        ));
-    }
+        Ok((entry.share, family.finish(&round, entry.ensemble.clone(), entry.share)?))
+    };
+    let chosen = search.entries.par_iter().with_max_len(1).filter(|entry| entry.share > 0.0);
+    let (blend, dependences) = rayon::join(
+        || chosen.map(finish).collect::<Result<Vec<_>, Error>>(),
+        || dependence::findings(&round),
+    );
+    let blend = blend?;
     search.centre_on_the_median();
     search.judge(doubts(problem, &blend)?);
 
@@ -59,7 +62,7 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
         (0..scores.len()).filter(|&row| scores[row] > judgement.noise.threshold).collect();
     outliers.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     let mut findings = search.case().shared.findings.clone();
-    findings.extend(dependence::findings(&search.round(Phase::Main))?);
+    findings.extend(dependences?);
     if let Some(rows) = shifted_rows(&search) {
         let miss =
             |&row: &usize| ((problem.labels[row] - predictions[row]).abs(), problem.weights[row]);

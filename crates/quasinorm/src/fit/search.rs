@@ -1,5 +1,7 @@
 //! The candidates so far, their blend, and what it says of the rows.
 
+use rayon::prelude::*;
+
 use super::Problem;
 use super::survey::{Survey, trainable};
 use crate::blend::{Errors, mix};
@@ -102,40 +104,27 @@ impl<'a> Search<'a> {
         Ok(search)
     }
 
-    /// Gives each family its turn in this phase.
+    /// Trains the families in waves. Those of one wave run side by side.
     pub(super) fn train(&mut self, phase: Phase) -> Result<(), Error> {
         let mut families = std::mem::take(&mut self.families);
+        let mut numbered: Vec<_> = families.iter_mut().enumerate().collect();
         let mut is_reviewed = true;
-        for (index, family) in families.iter_mut().enumerate() {
-            let Some(Candidate { ensemble, held_out, relevance }) =
-                family.cross_validate(&self.round(phase))?
-            else {
-                continue;
-            };
-            let error = |predictions: &[f64]| {
-                self.round(Phase::Main).error(self.problem.sample, |row| predictions[row])
-            };
-            let (own_error, blend_error) = (error(&held_out), error(&self.held_out));
-            let is_news = own_error < NEWS * blend_error;
-            let is_contender = own_error < CONTENTION * blend_error;
-            if let Some(relevance) = relevance {
-                self.relevance = relevance;
-            }
-            match ensemble {
-                Some(ensemble) => self.enter(Entry {
-                    family: index,
-                    ensemble,
-                    held_out,
-                    share: 0.0,
-                    phase,
-                    error: own_error,
-                }),
-                None => self.hints.push(held_out),
-            }
-            is_reviewed = is_news;
-            if is_news {
+        for wave in numbered.chunk_by_mut(|_, (_, next)| !next.waits(phase)) {
+            let round = self.round(phase);
+            let candidates = wave.par_iter_mut().with_max_len(1).map(|(index, family)| {
+                Ok(family.cross_validate(&round)?.map(|candidate| (*index, candidate)))
+            });
+            let candidates: Vec<_> = candidates.collect::<Result<_, Error>>()?;
+            let blend_error = self.error(&self.held_out);
+            let errors = candidates
+                .into_iter()
+                .flatten()
+                .map(|(family, candidate)| self.enter(family, candidate, phase));
+            let Some(least_error) = errors.reduce(f64::min) else { continue };
+            is_reviewed = least_error < NEWS * blend_error;
+            if is_reviewed {
                 self.review()?;
-            } else if is_contender {
+            } else if least_error < CONTENTION * blend_error {
                 self.blend()?;
             }
         }
@@ -147,11 +136,27 @@ impl<'a> Search<'a> {
         if is_reviewed { Ok(()) } else { self.review() }
     }
 
-    /// A scout gives way to its family's next candidate, which has been spared the wrong labels.
-    fn enter(&mut self, entry: Entry) {
-        self.entries.retain(|old| old.family != entry.family || old.phase != Phase::Scouting);
-        let place = self.entries.partition_point(|old| old.family <= entry.family);
-        self.entries.insert(place, entry);
+    /// Takes a candidate in, and returns its error. A scout gives way to its family's next
+    /// candidate, which has been spared the wrong labels.
+    fn enter(&mut self, family: usize, candidate: Candidate, phase: Phase) -> f64 {
+        let Candidate { ensemble, held_out, relevance } = candidate;
+        let error = self.error(&held_out);
+        if let Some(relevance) = relevance {
+            self.relevance = relevance;
+        }
+        if let Some(ensemble) = ensemble {
+            self.entries.retain(|old| old.family != family || old.phase != Phase::Scouting);
+            let place = self.entries.partition_point(|old| old.family <= family);
+            self.entries
+                .insert(place, Entry { family, ensemble, held_out, share: 0.0, phase, error });
+        } else {
+            self.hints.push(held_out);
+        }
+        error
+    }
+
+    fn error(&self, predictions: &[f64]) -> f64 {
+        self.round(Phase::Main).error(self.problem.sample, |row| predictions[row])
     }
 
     pub(super) fn case(&self) -> Case<'_> {
@@ -169,7 +174,7 @@ impl<'a> Search<'a> {
     /// Whether a scout is so accurate that no other family could add anything.
     pub(super) fn is_exact(&self) -> bool {
         let share: f64 = self.entries.iter().map(|entry| entry.share).sum();
-        let error = self.round(Phase::Main).error(self.problem.sample, |row| self.held_out[row]);
+        let error = self.error(&self.held_out);
         share > 0.5
             && self.judgement.deviation < NEARLY_EXACT
             && error < MOST_EXACT_ERROR

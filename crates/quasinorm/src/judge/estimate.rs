@@ -225,17 +225,20 @@ impl<'a> Estimate<'a> {
     /// Each row's derivative of its log-likelihood by its log deviation, that derivative's variance
     /// (the Fisher information), and its side.
     fn scores(&self) -> impl Iterator<Item = (f64, f64, usize)> {
-        let rows = self.observed.iter().zip(&self.expected).zip(&self.soundness);
-        rows.map(|((observed, expected), soundness)| {
+        let if_sound = self.each_row(|observed, expected| {
             let (side, deviation, distance) = self.noise.locate(observed.plain.0, expected);
             let freedom = self.noise.sides[side].freedom();
             let score = (freedom + 1.0) * (1.0 - self.noise.sides[side].closeness(distance)) - 1.0;
-            let score = if deviation == expected.least_deviation && score < 0.0 {
-                FLOORED_PULL * score
-            } else {
-                score
-            };
-            (soundness * score, soundness * 2.0 * freedom / (freedom + 3.0), side)
+            let is_floored = deviation == expected.least_deviation && score < 0.0;
+            (
+                if is_floored { FLOORED_PULL * score } else { score },
+                2.0 * freedom / (freedom + 3.0),
+                side,
+            )
+        });
+        let rows = if_sound.into_iter().zip(&self.soundness);
+        rows.map(|((score, information, side), soundness)| {
+            (soundness * score, soundness * information, side)
         })
     }
 

@@ -117,6 +117,11 @@ impl Adam {
 }
 
 impl Family for Adam {
+    /// The first style needs the trees' choice of inputs, and the others its error.
+    fn waits(&self, phase: Phase) -> bool {
+        phase == Phase::Main && self.style != Style::Gentle
+    }
+
     fn cross_validate(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         let length = match round.phase {
             Phase::Main if self.is_called_for(round) => 1.0,

@@ -118,6 +118,11 @@ impl Grown {
 }
 
 impl Family for Grown {
+    /// A scout competes with the linear fit. Later, the pilot matures while Adam's last styles train.
+    fn waits(&self, phase: Phase) -> bool {
+        phase == Phase::Scouting
+    }
+
     fn cross_validate(&mut self, round: &Round<'_>) -> Result<Option<Candidate>, Error> {
         match round.phase {
             Phase::Scouting => self.scout(round),
