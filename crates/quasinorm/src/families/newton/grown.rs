@@ -25,8 +25,8 @@ const MAIN_SHARE: f64 = 0.015;
 const SPARE_FEATURES: usize = 3;
 /// A scout is grown at once only if its first network cuts the best noise so far to this share.
 const SCOUTING_LEAD: f64 = 0.6;
-/// If that network took less than this share of the budget, it need only keep up. A first network
-/// is sometimes poor on data that a grown one fits exactly.
+/// If that network took less than this share of the budget, it need only keep up, unless the table
+/// is small. A first network is sometimes poor on data that a grown one fits exactly.
 const CHEAP_SHARE: f64 = 0.05;
 const CHEAP_SCOUTING_LEAD: f64 = 1.3;
 /// Otherwise it is grown later, if it would be worth having once growth had cut its error by this factor.
@@ -70,7 +70,8 @@ impl Grown {
 
         let is_wanted = settings.solver != Solver::Auto || settings.restarts.is_some();
         let is_cheap = pilot.fitted.cost < CHEAP_SHARE * round.problem.budget.newton;
-        let lead = if is_cheap { CHEAP_SCOUTING_LEAD } else { SCOUTING_LEAD };
+        let is_small = round.problem.rows.len() < SMALL_TABLE;
+        let lead = if is_cheap && !is_small { CHEAP_SCOUTING_LEAD } else { SCOUTING_LEAD };
         self.is_grown =
             is_wanted || round.noise < NEARLY_EXACT || pilot.fitted.noise < lead * round.noise;
         if self.is_grown {
