@@ -116,7 +116,10 @@ impl Grown {
             return Ok(None);
         }
         let fresh = pilot.imitate(round)?;
-        if PILOT_LEAD * error(&pilot.predictions) < error(&fresh.held_out) {
+        // The pilot's inputs were chosen with the other folds' labels in sight. Among more inputs than
+        // rows, some then fit those labels by chance, and no refit forgets that.
+        let can_refit = problem.inputs.len() <= problem.rows.len();
+        if can_refit && PILOT_LEAD * error(&pilot.predictions) < error(&fresh.held_out) {
             return Ok(pilot.refit(round)?.or(Some(fresh)));
         }
         Ok(Some(fresh))
