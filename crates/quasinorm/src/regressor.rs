@@ -267,6 +267,11 @@ impl Regressor {
         self.p.is_some()
     }
 
+    /// Whether the caller wants a linear model, and no other.
+    pub(crate) fn asks_for_a_line(&self) -> bool {
+        self.hidden.as_ref().is_some_and(Vec::is_empty)
+    }
+
     /// Refuses a setting that means nothing to the solver.
     fn check(&self) -> Result<(), Error> {
         let solver = self.solver;

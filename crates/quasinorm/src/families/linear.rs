@@ -68,9 +68,15 @@ impl Linear {
         let regression = Regression { columns: &first.columns, labels: &first.labels };
         let mut random = Stream::TrimmedStarts.generator(round.problem.settings.seed, 0);
         let is_robust = round.problem.settings.p.is_none_or(|p| p < 2.0);
+        // In a blend, far rows are left to the other families. A lone line must not be turned by them.
+        let trim = if self.is_complete {
+            Regression::agreeing_with_the_near
+        } else {
+            Regression::agreeing_rows
+        };
         if !is_judged
             && is_robust
-            && let Some(agreeing) = regression.agreeing_rows(&mut random)
+            && let Some(agreeing) = trim(&regression, &mut random)
             && let Some(coefficients) = regression.least_squares(&agreeing)
         {
             temperature = sound_deviation(pick(&regression.residuals(&coefficients), &agreeing)).0;

@@ -7,7 +7,7 @@ use faer::{Accum, Mat, Par, Side};
 use rand_chacha::ChaCha8Rng;
 
 use crate::random::shuffle;
-use crate::statistics::{SOUND_REACH, sound_deviation};
+use crate::statistics::{SOUND_REACH, pick, sound_deviation};
 
 /// Rows of features that lie one feature after another, with their labels.
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ const MOST_RANDOM_FEATURES: usize = 15;
 /// Concentration steps for each start, and then for the best.
 const FIRST_STEPS: usize = 2;
 const LAST_STEPS: usize = 6;
+/// A feature is far beyond this many deviations, as hardly one normal value in a thousand is.
+const FAR: f64 = 3.5;
 /// Keeps the equations solvable when features repeat each other, and is too small to matter otherwise.
 const RIDGE: f64 = 1e-8;
 
@@ -74,6 +76,36 @@ impl Regression<'_> {
 
     /// The rows that agree with the trimmed fit, or `None` if they are too few to determine one.
     pub(super) fn agreeing_rows(&self, random: &mut ChaCha8Rng) -> Option<Vec<usize>> {
+        self.agreeing_with(&self.trimmed_fit(random)?)
+    }
+
+    /// The same, where rows with a far feature have no say in the trimmed fit, and count only if they
+    /// agree with it. Otherwise a tight cluster of them, with a few other rows, can be the best half.
+    pub(super) fn agreeing_with_the_near(&self, random: &mut ChaCha8Rng) -> Option<Vec<usize>> {
+        let near = self.near_rows();
+        let columns: Vec<f64> =
+            (0..self.width()).flat_map(|feature| pick(self.column(feature), &near)).collect();
+        let is_majority = 2 * near.len() > self.labels.len();
+        let inner = Regression { columns: &columns, labels: &pick(self.labels, &near) };
+        match is_majority.then(|| inner.agreeing_rows(random)).flatten() {
+            Some(agreeing) => self.agreeing_with(&inner.least_squares(&agreeing)?),
+            None => self.agreeing_rows(random),
+        }
+    }
+
+    /// The rows none of whose features is far from its median. A feature that is mostly one value has no far ones.
+    fn near_rows(&self) -> Vec<usize> {
+        let mut rows: Vec<usize> = (0..self.labels.len()).collect();
+        for column in (0..self.width()).map(|feature| self.column(feature)) {
+            let centre = quasinorm_loss::median(column).unwrap_or(0.0);
+            let deviation = sound_deviation(column.iter().map(|value| value - centre)).0;
+            rows.retain(|&row| deviation == 0.0 || (column[row] - centre).abs() <= FAR * deviation);
+        }
+        rows
+    }
+
+    /// The coefficients that fit half of the rows best.
+    fn trimmed_fit(&self, random: &mut ChaCha8Rng) -> Option<Vec<f64>> {
         let (count, width) = (self.labels.len(), self.width());
         if count < 3 * (width + 1) {
             return None;
@@ -85,10 +117,14 @@ impl Regression<'_> {
             starts.push(rows[..=width].to_vec());
         }
         let tried = starts.into_iter().filter_map(|rows| self.concentrate(rows, FIRST_STEPS));
-        let (_, half, _) = tried.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let (_, _, mut residuals) = self.concentrate(half, LAST_STEPS)?;
+        let (_, half) = tried.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        self.least_squares(&self.concentrate(half, LAST_STEPS)?.1)
+    }
 
-        // The half's own residuals are too small, so the fit is taken again over all that agree.
+    /// A half's own residuals are too small, so the fit is taken again over all the rows that agree.
+    fn agreeing_with(&self, coefficients: &[f64]) -> Option<Vec<usize>> {
+        let (count, width) = (self.labels.len(), self.width());
+        let mut residuals = self.residuals(coefficients);
         let mut agreeing = Vec::new();
         for _ in 0..2 {
             let (deviation, sound) = sound_deviation(residuals.iter().copied());
@@ -101,18 +137,14 @@ impl Regression<'_> {
         Some(agreeing)
     }
 
-    /// Refits to the best half, again and again. It returns that half's sum of squares, its rows, and all the residuals.
-    fn concentrate(
-        &self,
-        mut rows: Vec<usize>,
-        steps: usize,
-    ) -> Option<(f64, Vec<usize>, Vec<f64>)> {
+    /// Refits to the best half, again and again. It returns that half's sum of squares, and its rows.
+    fn concentrate(&self, mut rows: Vec<usize>, steps: usize) -> Option<(f64, Vec<usize>)> {
         let mut residuals = Vec::new();
         for _ in 0..steps {
             residuals = self.residuals(&self.least_squares(&rows)?);
             rows = self.best_half(&residuals);
         }
-        Some((rows.iter().map(|&row| residuals[row] * residuals[row]).sum(), rows, residuals))
+        Some((rows.iter().map(|&row| residuals[row] * residuals[row]).sum(), rows))
     }
 
     /// The rows with the smallest of these values: the number that withstands the most bad ones.

@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
             Vec::new(),
         );
         // A caller who asks for a linear model wants the rows judged by one.
-        let is_linear = problem.settings.hidden.as_ref().is_some_and(Vec::is_empty);
+        let is_linear = problem.settings.asks_for_a_line();
         let labels = scale.forward_all(problem.labels);
         let mut search = Self {
             problem,

@@ -85,7 +85,9 @@ impl Case<'_> {
         let mut noise = estimate.noise;
         noise.spread.terms = search.map(Search::into_terms).unwrap_or_default();
         let wrong_share = 1.0 - noise.wrong.sound_share();
-        if wrong_share - (wrong_share / rows.len() as f64).sqrt() > MANY_WRONG {
+        let has_many_wrong = wrong_share - (wrong_share / rows.len() as f64).sqrt() > MANY_WRONG;
+        // A line is seldom the whole truth, so a near miss may well be its own.
+        if has_many_wrong && !problem.settings.asks_for_a_line() {
             noise.least_distance = NEAR_DISTANCE;
         }
 

@@ -40,7 +40,7 @@ impl Limits {
     pub(crate) fn find(case: &Case<'_>, judgement: &Judgement, predictions: &[f64]) -> Self {
         let (problem, labels) = (case.problem, case.problem.labels);
         // A caller who asks for a straight line gets one.
-        if problem.settings.hidden.as_ref().is_some_and(Vec::is_empty) {
+        if problem.settings.asks_for_a_line() {
             return Self::default();
         }
         let rows: Vec<usize> =

@@ -98,7 +98,7 @@ impl LabelScale {
         let has_own_terms = settings.has_own_loss()
             || settings.loss_scale.is_some()
             || settings.scaling == Scaling::None;
-        let is_linear_model = settings.hidden.as_ref().is_some_and(Vec::is_empty);
+        let is_linear_model = settings.asks_for_a_line();
         let is_forced = settings.target_scale == TargetScale::Log;
         let rows = case.ordinary_rows();
         let rows = head(&rows, MOST_ROWS);
