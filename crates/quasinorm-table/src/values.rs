@@ -1,4 +1,4 @@
-use crate::Categories;
+use crate::{Categories, Error};
 
 /// The cells of one column. Among numbers and timestamps, NaN is a gap.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,14 @@ impl Values {
         match self {
             Self::Numbers(values) | Self::Timestamps(values) => Some(values),
             Self::Categories(_) => None,
+        }
+    }
+
+    /// The cells of these rows, in this order. A row may be repeated.
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+        match rows.iter().find(|&&row| row >= self.len()) {
+            Some(&index) => Err(Error::OutOfRange { what: "row", index, count: self.len() }),
+            None => Ok(self.select(rows)),
         }
     }
 

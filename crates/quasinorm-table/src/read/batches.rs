@@ -21,10 +21,11 @@ const ROW_BYTES: usize = 200;
 /// and ends after an error.
 #[derive(Debug)]
 pub struct Batches<'a> {
-    columns: Arc<Columns>,
+    pub(super) columns: Arc<Columns>,
     rows: Rows<'a>,
-    inputs: Vec<Input>,
-    targets: Arc<[String]>,
+    pub(super) inputs: Vec<Input>,
+    pub(super) targets: Arc<[String]>,
+    is_tolerant: bool,
     encoded_width: usize,
     has_ended: bool,
 }
@@ -33,8 +34,8 @@ pub struct Batches<'a> {
 #[derive(Debug)]
 pub struct Batch {
     inputs: Frame,
-    records: Vec<Record>,
-    columns: Arc<Columns>,
+    pub(super) records: Vec<Record>,
+    pub(super) columns: Arc<Columns>,
     targets: Arc<[String]>,
 }
 
@@ -55,6 +56,7 @@ impl<'a> Table<'a> {
             rows,
             targets: schema.targets.clone().into(),
             encoded_width: schema.inputs.iter().map(Column::width).sum(),
+            is_tolerant: false,
             has_ended: false,
         })
     }
@@ -92,6 +94,13 @@ impl Batches<'_> {
         &self.columns.names
     }
 
+    /// Reads an input cell that is not of its column's type as a gap, and not as an error. This
+    /// suits a second pass over a table for training, whose unused rows may hold anything.
+    #[must_use]
+    pub fn tolerant(self) -> Self {
+        Self { is_tolerant: true, ..self }
+    }
+
     /// What was skipped, missing or unseen in the rows so far.
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = self.rows.notes.clone();
@@ -105,7 +114,10 @@ impl Batches<'_> {
             return Ok(false);
         }
         for input in &mut self.inputs {
-            input.add(&self.columns, record)?;
+            match input.add(&self.columns, record) {
+                Err(_) if self.is_tolerant => input.add_gap(),
+                outcome => outcome?,
+            }
         }
         Ok(true)
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::cell::{Cell, date, evident_decimal, is_missing, is_number, number};
-use super::record::Record;
+use super::format::Dialect;
+use super::record::{Record, Stored};
 use super::{Decimal, names};
 use crate::frame::Origin;
 use crate::{Error, Frame};
@@ -13,8 +14,9 @@ pub(super) struct Columns {
     /// They are distinct.
     pub(super) names: Vec<String>,
     pub(super) has_header: bool,
-    /// For each column, whether the header has no name for it. Without a header, none is singled out.
-    pub(super) is_unnamed: Vec<bool>,
+    /// The names as the header has them, which may be empty or repeated.
+    pub(super) written: Vec<String>,
+    pub(super) dialect: Dialect,
     /// The cells that mean "missing", beyond the usual ones.
     pub(super) missing: Vec<String>,
     pub(super) marks: Vec<Mark>,
@@ -37,7 +39,10 @@ pub(super) fn marks(
     delimiter: Option<u8>,
     given: Option<Decimal>,
 ) -> Vec<Mark> {
-    let cells = |column| head.iter().map(move |record| record.get(column));
+    let cells = |column| {
+        let written = head.iter().filter(move |record| record.stored(column) == Stored::Text);
+        written.map(move |record| record.get(column))
+    };
     let evident: Vec<_> = (0..width).map(|column| evident_decimal(cells(column))).collect();
     let mut votes = evident.iter().flatten().copied();
     let shared = votes.next().filter(|&first| votes.all(|other| other == first));
@@ -74,6 +79,7 @@ impl Columns {
     pub(super) fn cell(&self, record: &Record, column: usize) -> Result<Cell, Error> {
         let text = record.get(column);
         let value = match self.marks[column] {
+            _ if record.stored(column).is_number() => number(text, Decimal::Point),
             Mark::Known(decimal) => number(text, decimal),
             Mark::LikelyPoint if !text.contains(',') => number(text, Decimal::Point),
             _ => match (number(text, Decimal::Point), number(text, Decimal::Comma)) {

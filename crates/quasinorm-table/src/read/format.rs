@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use super::Options;
-use super::record::Records;
+use super::record::{Records, Stored};
 use crate::Error;
 use crate::text::quoted;
 
@@ -17,8 +17,19 @@ pub(super) struct Source<'a> {
     pub(super) records: Box<dyn Records + 'a>,
     /// The kind, in words.
     pub(super) format: String,
-    /// A sheet has none.
-    pub(super) delimiter: Option<u8>,
+    pub(super) dialect: Dialect,
+}
+
+/// How a file is written, so that another can be written alike.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dialect {
+    /// Only delimited text has one.
+    pub(crate) delimiter: Option<u8>,
+    /// Whether it has a byte-order mark, or another encoding than UTF-8.
+    pub(crate) needs_mark: bool,
+    /// Each column's type, if the file declares them. Its first record is then the header, and
+    /// every other one is a row.
+    pub(crate) declared: Option<Vec<Stored>>,
 }
 
 pub(super) fn open<'a>(mut input: impl Read + 'a, options: &Options) -> Result<Source<'a>, Error> {
@@ -43,7 +54,7 @@ pub(super) fn open<'a>(mut input: impl Read + 'a, options: &Options) -> Result<S
 fn open_workbook<'a>(input: impl Read, options: &Options) -> Result<Source<'a>, Error> {
     let sheet = super::sheet::open(input, options.sheet.as_deref())?;
     let format = format!("sheet {}", quoted(&sheet.name));
-    Ok(Source { records: Box::new(sheet), format, delimiter: None })
+    Ok(Source { records: Box::new(sheet), format, dialect: Dialect::default() })
 }
 
 #[cfg(not(feature = "xlsx"))]
@@ -63,7 +74,11 @@ fn open_text<'a>(input: impl Read + 'a, options: &Options) -> Result<Source<'a>,
         other => quoted(&char::from(other).to_string()),
     };
     let format = format!("{separator}-separated");
-    Ok(Source { records: Box::new(text), format, delimiter: Some(delimiter) })
+    Ok(Source {
+        records: Box::new(text),
+        format,
+        dialect: Dialect { delimiter: Some(delimiter), ..Dialect::default() },
+    })
 }
 
 #[cfg(not(feature = "csv"))]

@@ -16,7 +16,7 @@ use crate::{Categories, Column, Encoding, Error, Schema, Values};
 pub(super) struct Input {
     /// The schema's name for it.
     pub(super) name: String,
-    column: usize,
+    pub(super) column: usize,
     cells: Cells,
     gaps: usize,
     unseen: Option<Unseen>,
@@ -90,6 +90,14 @@ impl Input {
             }
         }
         Ok(())
+    }
+
+    /// Stands in for a cell that `add` has refused.
+    pub(super) fn add_gap(&mut self) {
+        match &mut self.cells {
+            Cells::Numbers(values) | Cells::Timestamps(values) => values.push(f64::NAN),
+            Cells::Categories { codes, .. } => codes.push(Categories::GAP),
+        }
     }
 
     /// The cells added since the last call.

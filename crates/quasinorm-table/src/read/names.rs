@@ -57,19 +57,27 @@ pub(super) fn is_identifier(name: &str) -> bool {
         || name.ends_with("Id")
 }
 
-/// Distinct names for all the columns in use, and for each whether the header leaves it unnamed.
+/// The names of all the columns in use.
+pub(super) struct Names {
+    /// They are distinct.
+    pub(super) names: Vec<String>,
+    /// As the header has them. Without one, they are the columns' numbers.
+    pub(super) written: Vec<String>,
+}
+
 pub(super) fn column_names(
     header: Option<&Record>,
     data: &[Record],
     delimiter: Option<u8>,
     notes: &mut Vec<Note>,
-) -> (Vec<String>, Vec<bool>) {
+) -> Names {
     let usual = super::layout::commonest(data.iter().map(Record::len));
     let filled =
         data.iter().map(Record::filled_len).filter(|&filled| filled <= usual).max().unwrap_or(0);
     let Some(header) = header else {
         notes.push(Note::NoHeader);
-        return ((1..=filled).map(|number| number.to_string()).collect(), vec![false; filled]);
+        let names: Vec<String> = (1..=filled).map(|number| number.to_string()).collect();
+        return Names { written: names.clone(), names };
     };
     let mut given: Vec<&str> = header.cells().take(header.filled_len()).collect();
     // numpy writes its header as a comment, and R gives its row names no header at all.
@@ -86,7 +94,7 @@ pub(super) fn column_names(
     // Cells under no header at all are left for `read` to refuse.
     given.resize(given.len().max(filled.min(header.len())), "");
 
-    (distinct(&given, notes), given.iter().map(|name| name.is_empty()).collect())
+    Names { names: distinct(&given, notes), written: given.into_iter().map(String::from).collect() }
 }
 
 /// An empty name becomes the column's number, and a repeated one gains a count: `size (2)`.

@@ -1,6 +1,32 @@
 //! Rows of text, whatever file they come from.
 
+use std::fmt::{Display, LowerExp, Write};
+use std::ops::Range;
+
 use crate::Error;
+
+/// What a file itself says that a cell is. Delimited text says nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stored {
+    /// It may spell anything, in any dialect.
+    Text,
+    /// As Rust prints one, whatever the decimal mark of other cells.
+    Number,
+    /// The same, in a column that can hold no fractions.
+    Integer,
+    /// `TRUE` or `FALSE`.
+    Truth,
+    /// As `2024-01-31`.
+    Date,
+    /// As `2024-01-31 12:00:00`, perhaps with a fraction, and with a `Z` if it is in UTC.
+    Timestamp,
+}
+
+impl Stored {
+    pub(super) fn is_number(self) -> bool {
+        matches!(self, Self::Number | Self::Integer)
+    }
+}
 
 /// One row of a file, as text.
 #[derive(Clone, Debug, Default)]
@@ -9,14 +35,15 @@ pub(super) struct Record {
     pub(super) line: u64,
     text: String,
     ends: Vec<usize>,
+    kinds: Vec<Stored>,
 }
 
 impl Record {
-    #[cfg(feature = "csv")]
     pub(super) fn start(&mut self, line: u64) {
         self.line = line;
         self.text.clear();
         self.ends.clear();
+        self.kinds.clear();
     }
 
     /// Adds a cell, without its padding. Quotes that padding hid from the parser go too.
@@ -30,6 +57,32 @@ impl Record {
                 .unwrap_or(cell),
         );
         self.ends.push(self.text.len());
+        self.kinds.push(Stored::Text);
+    }
+
+    /// Adds a cell whose type the file stores.
+    pub(super) fn push_stored(&mut self, kind: Stored, value: impl Display) {
+        write!(self.text, "{value}").expect("a string takes any text");
+        self.ends.push(self.text.len());
+        self.kinds.push(kind);
+    }
+
+    /// Adds a stored number, in its shortest exact form. NaN is an empty cell.
+    pub(super) fn push_number<F: Copy + Display + LowerExp + Into<f64>>(&mut self, number: F) {
+        /// Beyond these sizes, a number's zeros are too many to count.
+        const PLAIN_SIZES: Range<f64> = 1e-7..1e21;
+        match number.into().abs() {
+            size if size.is_nan() => self.push(""),
+            size if size == 0.0 || PLAIN_SIZES.contains(&size) => {
+                self.push_stored(Stored::Number, number)
+            }
+            _ => self.push_stored(Stored::Number, format_args!("{number:e}")),
+        }
+    }
+
+    /// What the file says that a cell is.
+    pub(super) fn stored(&self, column: usize) -> Stored {
+        self.kinds.get(column).copied().unwrap_or(Stored::Text)
     }
 
     pub(super) fn len(&self) -> usize {

@@ -82,7 +82,7 @@ impl Cast {
             return Err(Error::BadFile { problem: problem.into() });
         };
         let last = self.inputs.remove(position);
-        if columns.is_unnamed[last] {
+        if columns.written[last].is_empty() {
             let problem = "the last column has no name; choose the column to predict with --target";
             return Err(Error::BadRole {
                 column: columns.names[last].clone(),

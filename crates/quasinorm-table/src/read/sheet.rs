@@ -6,7 +6,7 @@ use std::ops::Range;
 use calamine::{DataRef, Reader, SheetVisible, Xlsx, XlsxError};
 
 use super::limits::{MAX_COLUMNS, MAX_FIELD_BYTES, field_too_long, too_many_columns};
-use super::record::{Record, Records};
+use super::record::{Record, Records, Stored};
 use crate::Error;
 use crate::text::{listed, quoted};
 
@@ -23,28 +23,26 @@ pub(super) struct Sheet {
     width: usize,
 }
 
-fn text(value: &DataRef<'_>) -> String {
+fn push(record: &mut Record, value: &DataRef<'_>) {
     match value {
-        DataRef::Int(number) => number.to_string(),
-        // A fourth decimal keeps 1.234 from looking like a thousand.
-        DataRef::Float(number)
-            if number.to_string().rsplit_once('.').is_some_and(|(_, digits)| digits.len() == 3) =>
-        {
-            format!("{number}0")
-        }
-        DataRef::Float(number) => number.to_string(),
+        DataRef::Int(number) => record.push_stored(Stored::Number, number),
+        DataRef::Float(number) => record.push_number(*number),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.clone()
+            record.push(text)
         }
-        DataRef::SharedString(text) => (*text).into(),
-        DataRef::Bool(truth) => truth.to_string().to_uppercase(),
+        DataRef::SharedString(text) => record.push(text),
+        DataRef::Bool(truth) => {
+            record.push_stored(Stored::Truth, if *truth { "TRUE" } else { "FALSE" })
+        }
         DataRef::DateTime(time) if time.is_datetime() && DAYS.contains(&time.as_f64()) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+            let text =
+                format_args!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}");
+            record.push_stored(Stored::Timestamp, text);
         }
-        DataRef::DateTime(time) => time.as_f64().to_string(),
-        DataRef::Error(error) => error.to_string(),
-        DataRef::Empty => String::new(),
+        DataRef::DateTime(time) => record.push_number(time.as_f64()),
+        DataRef::Error(error) => record.push(&error.to_string()),
+        DataRef::Empty => record.push(""),
     }
 }
 
@@ -91,11 +89,14 @@ fn read_rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Record>, Error> 
     let damaged = |error: XlsxError| Error::BadFile { problem: with_causes(&error) };
     let mut cells = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let mut rows = Vec::<Record>::new();
-    let mut size = 0;
+    let (mut size, mut alone) = (0, Record::default());
     while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let (text, (row, column)) = (text(cell.get_value()), cell.get_position());
+        let (row, column) = cell.get_position();
+        alone.start(0);
+        push(&mut alone, cell.get_value());
+        let text = alone.get(0);
         let (line, column) = (u64::from(row) + 1, column as usize);
-        if text.trim().is_empty() {
+        if text.is_empty() {
             continue;
         }
         if column >= MAX_COLUMNS {
@@ -116,7 +117,7 @@ fn read_rows(workbook: &mut Workbook, name: &str) -> Result<Vec<Record>, Error> 
         }
         record.line = line;
         (record.len()..column).for_each(|_| record.push(""));
-        record.push(&text);
+        push(&mut record, cell.get_value());
         rows.push(record);
     }
     Ok(rows)

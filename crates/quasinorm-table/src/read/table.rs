@@ -10,7 +10,7 @@ use super::columns::{Columns, Mark, marks};
 use super::format::{self, Source};
 use super::layout::Layout;
 use super::limits::{MAX_RECORD_BYTES, MIN_ROWS};
-use super::names::column_names;
+use super::names::{Names, column_names};
 use super::record::{Record, Records};
 use super::{Decimal, Note, Options};
 use crate::Error;
@@ -58,10 +58,19 @@ impl<'a> Table<'a> {
 
     /// Opens a file's bytes. The input needs no buffer.
     pub fn from_reader(input: impl Read + 'a, options: &Options) -> Result<Self, Error> {
-        let Source { mut records, mut format, delimiter } = format::open(input, options)?;
+        Self::from_source(format::open(input, options)?, options)
+    }
+
+    pub(super) fn from_source(source: Source<'a>, options: &Options) -> Result<Self, Error> {
+        let Source { mut records, mut format, dialect } = source;
+        let (delimiter, is_declared) = (dialect.delimiter, dialect.declared.is_some());
         let mut head = read_head(records.as_mut())?;
 
-        let layout = Layout::find(&head, options);
+        let layout = if is_declared {
+            Layout { header: Some(0), first_data: 1 }
+        } else {
+            Layout::find(&head, options)
+        };
         let header = layout.header.map(|index| head[index].clone());
         let mut notes = Vec::new();
         let skipped: Vec<String> = (0..layout.first_data)
@@ -73,7 +82,7 @@ impl<'a> Table<'a> {
         }
         head.drain(..layout.first_data);
 
-        let (names, is_unnamed) = column_names(header.as_ref(), &head, delimiter, &mut notes);
+        let Names { names, written } = column_names(header.as_ref(), &head, delimiter, &mut notes);
         let width = names.len();
         let marks = marks(&head, width, delimiter, options.decimal);
         if marks.contains(&Mark::Known(Decimal::Comma)) {
@@ -81,8 +90,23 @@ impl<'a> Table<'a> {
         }
         let missing = options.missing.clone();
         Ok(Self {
-            columns: Columns { names, has_header: header.is_some(), is_unnamed, missing, marks },
-            rows: Rows { notes, header, width, head: head.into(), rest: records, skipped: 0 },
+            columns: Columns {
+                names,
+                has_header: header.is_some(),
+                written,
+                missing,
+                marks,
+                dialect,
+            },
+            rows: Rows {
+                notes,
+                header,
+                width,
+                head: head.into(),
+                rest: records,
+                skipped: 0,
+                is_declared,
+            },
             format,
         })
     }
@@ -118,6 +142,8 @@ pub(super) struct Rows<'a> {
     head: VecDeque<Record>,
     rest: Box<dyn Records + 'a>,
     skipped: usize,
+    /// Whether the file says that every record is a row.
+    is_declared: bool,
 }
 
 impl Rows<'_> {
@@ -129,6 +155,9 @@ impl Rows<'_> {
                 Some(next) => *record = next,
                 None if self.rest.read(record)? => {}
                 None => break,
+            }
+            if self.is_declared {
+                return Ok(true);
             }
             let is_comment = width > 1 && record.len() != width && record.get(0).starts_with("# ");
             if is_comment

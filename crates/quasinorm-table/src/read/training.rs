@@ -218,7 +218,7 @@ fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
     // A table's only input beside the group is never an id: without it there would be nothing to fit.
     let is_only_input = cast.inputs.len() - usize::from(cast.group.is_some()) == 1;
     let is_kept = is_only_input || cast.kept.contains(&input);
-    let holds_row_names = input == 0 && columns.is_unnamed[input];
+    let holds_row_names = input == 0 && columns.written[input].is_empty();
     let looks_like_id = holds_row_names || is_identifier(&columns.names[input]);
     if cast.group == Some(input) {
         Hint::Group
