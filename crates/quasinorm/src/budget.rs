@@ -30,6 +30,8 @@ pub(crate) struct Budget {
     pub(crate) has_all_styles: bool,
     /// The gradients of one network of the thesis's solvers.
     pub(crate) two_stage_gradients: f64,
+    /// The rows that are predicted to measure the columns' importance, over all of them.
+    pub(crate) importance_trials: usize,
 }
 
 /// Beyond this many rows, three folds train nearly as well as six in under half the time, and forests
@@ -62,6 +64,7 @@ impl Budget {
             refining_error: 0.07,
             has_all_styles: true,
             two_stage_gradients: 7500.0 * growth,
+            importance_trials: 16_000,
         };
         match effort {
             Effort::Quick => Self {
@@ -75,6 +78,7 @@ impl Budget {
                 adam_rounds: 1,
                 has_all_styles: false,
                 two_stage_gradients: 0.2 * normal.two_stage_gradients,
+                importance_trials: normal.importance_trials / 4,
                 ..normal
             },
             Effort::Normal => normal,

@@ -57,6 +57,14 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
     /// The steps of the fit, in order.
     pub stages: Vec<Stage>,
+    /// For each of the model's input columns, in the order of its schema, how far the held-out error
+    /// on a sample of sound rows rises when that column is shuffled. Columns that tell the same thing
+    /// share their importance.
+    pub importances: Vec<f64>,
+    /// The blend's output on each row, from which its prediction came.
+    pub(crate) held_out: Vec<f64>,
+    /// The rows of stuck runs, in ascending order.
+    pub(crate) stuck: Vec<usize>,
 }
 
 /// One step of a fit.

@@ -14,14 +14,16 @@ mod model;
 mod prepare;
 mod random;
 mod regressor;
+mod review;
 mod statistics;
 
 pub use diagnosis::{Diagnosis, Fit, Progress, Stage, Validation};
 pub use error::Error;
 pub use finding::{Finding, Note};
 pub use fnn_model::{Activation, Error as ArgumentError, Matrix};
-pub use model::{Assessment, Component, Model, Unusual};
+pub use model::{Assessment, Coefficient, Coefficients, Component, Model, Term, Unusual};
 pub use quasinorm_table::{
     Categories, Column, Encoding, Error as TableError, Frame, Schema, Values,
 };
 pub use regressor::{Effort, Regressor, Scaling, Solver, TargetScale};
+pub use review::{Cause, Review};

@@ -125,18 +125,20 @@ impl Ensemble {
         }
     }
 
-    /// Whether the first member looks at any of the chosen inputs.
-    pub(crate) fn uses(&self, is_chosen: impl Fn(usize) -> bool) -> bool {
+    /// Whether any of these members looks at any of the chosen inputs.
+    pub(crate) fn uses(&self, members: Range<usize>, is_chosen: impl Fn(usize) -> bool) -> bool {
         let among = |design: &Design| design.0.iter().any(|feature| is_chosen(feature.input));
-        match self {
+        members.into_iter().any(|member| match self {
             Self::Constant(_) => false,
-            Self::Dense { members, .. } => among(&members[0].design),
-            Self::Adam(members) => among(&members[0].numbers) || among(&members[0].positions),
+            Self::Dense { members, .. } => among(&members[member].design),
+            Self::Adam(members) => {
+                among(&members[member].numbers) || among(&members[member].positions)
+            }
             Self::Trees { binning, forests } => {
-                let mut splits = forests[0].trees.iter().flat_map(|tree| tree.splits());
+                let mut splits = forests[member].trees.iter().flat_map(|tree| tree.splits());
                 splits.any(|split| is_chosen(binning.0[split.feature as usize].0))
             }
-        }
+        })
     }
 
     /// The mean of all the members, in standardised units.

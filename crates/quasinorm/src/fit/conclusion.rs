@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::importance::importances;
 use super::search::{Entry, Search};
 use super::shift::late_shift;
 use super::{Problem, dependence};
@@ -81,11 +82,14 @@ pub(super) fn conclude(mut search: Search<'_>) -> Result<(Target, Diagnosis), Er
         scale: if scale.is_log() { TargetScale::Log } else { TargetScale::Linear },
         findings,
         stages: stages.collect(),
+        importances: importances(&search, &sound_weights)?,
+        stuck: search.case().shared.stuck.clone(),
+        held_out: Vec::new(),
     };
     let quantiles = Quantiles::estimate(&search.case(), held_out, judgement);
     Ok((
         Target { scale: search.scale, blend, limits, noise: search.judgement.noise, quantiles },
-        diagnosis,
+        Diagnosis { held_out: search.held_out, ..diagnosis },
     ))
 }
 
@@ -163,9 +167,9 @@ fn doubts(problem: &Problem<'_>, blend: &[(f64, Ensemble)]) -> Result<Vec<(usize
         let column = inputs.list[index].column;
         let is_first_of_column = index == 0 || inputs.list[index - 1].column != column;
         is_first_of_column
-            && blend
-                .iter()
-                .any(|(_, ensemble)| ensemble.uses(|other| inputs.list[other].column == column))
+            && blend.iter().any(|(_, ensemble)| {
+                ensemble.uses(0..1, |other| inputs.list[other].column == column)
+            })
     };
     let doubt = |index: usize| {
         let without = predict(Inputs { blanked: Some(inputs.list[index].column), ..inputs })?;

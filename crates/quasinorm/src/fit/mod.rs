@@ -3,6 +3,7 @@
 mod conclusion;
 mod dependence;
 mod entry;
+mod importance;
 mod problem;
 mod search;
 mod shift;

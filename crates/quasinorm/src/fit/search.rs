@@ -159,6 +159,11 @@ impl<'a> Search<'a> {
         self.round(Phase::Main).error(self.problem.sample, |row| predictions[row])
     }
 
+    /// The entries that have a share of the blend.
+    pub(super) fn blended(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.share > 0.0)
+    }
+
     pub(super) fn case(&self) -> Case<'_> {
         Case { problem: self.problem, scale: &self.scale, shared: &self.survey.shared }
     }

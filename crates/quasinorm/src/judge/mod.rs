@@ -17,6 +17,7 @@ pub(crate) use case::{Case, Judgement};
 pub(crate) use curve::Curve;
 pub(crate) use intervals::Quantiles;
 pub(crate) use limits::{Grid, Limits, rounding_step};
+pub(crate) use noise::Expectation;
 pub(crate) use noise::{Atom, Noise, Side};
 pub(crate) use scale::LabelScale;
 pub(crate) use shared::{Pilot, Shared, SharedValue};

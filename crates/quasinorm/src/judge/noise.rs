@@ -214,6 +214,17 @@ impl Noise {
         }
     }
 
+    /// The density of a label if it is sound and no atom, and its distance in deviations.
+    pub(crate) fn if_sound(
+        &self,
+        scale: &LabelScale,
+        label: f64,
+        expected: &Expectation,
+    ) -> (f64, f64) {
+        let (side, deviation, distance) = self.locate(scale.forward(label), expected);
+        (self.sides[side].density(distance) / (deviation * scale.stretch_at_label(label)), distance)
+    }
+
     /// Judges each label against its expectation.
     pub(crate) fn verdicts(
         &self,

@@ -20,7 +20,7 @@ impl WrongLabels {
     pub(crate) const MOST_SLIPS: usize = SLIP_FACTORS.len();
 
     /// The share of the rows, placeholders aside, that are sound.
-    pub(super) fn sound_share(&self) -> f64 {
+    pub(crate) fn sound_share(&self) -> f64 {
         /// The sound labels are taken to be the majority.
         const LEAST_SOUND_SHARE: f64 = 0.5;
         let wrong = self.unrelated.shares.iter().sum::<f64>()
@@ -99,6 +99,15 @@ impl Histogram {
         let width =
             (self.edges[bin + 1] - self.edges[bin]).clamp(GREATEST_WIDTH.recip(), GREATEST_WIDTH);
         (self.shares[bin] / width).max(f64::MIN_POSITIVE)
+    }
+
+    /// The density at a label. Beyond the outer edges it fades with the distance, as it does where
+    /// every order of magnitude is as likely as the next.
+    pub(crate) fn fading_density(&self, label: f64) -> f64 {
+        let bin = self.bin(label);
+        let (low, high) = (self.edges[bin], self.edges[bin + 1]);
+        let reach = (label - low).max(high - label);
+        self.density(bin) * ((high - low) / reach).min(1.0)
     }
 
     /// Refits to the expected number of wrong rows in each bin, out of `total` rows, of which

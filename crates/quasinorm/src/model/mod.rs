@@ -1,11 +1,13 @@
 //! A fitted model, and the ways to bring a caller's rows to it.
 
+mod coefficients;
 mod component;
 mod target;
 mod unusual;
 
 use std::borrow::Cow;
 
+pub use coefficients::{Coefficient, Coefficients, Term};
 pub use component::Component;
 use fnn_model::Matrix;
 use solver_core::driver::require;
@@ -62,13 +64,13 @@ pub struct Assessment {
 
 /// A caller's rows.
 #[derive(Clone, Copy)]
-enum Rows<'a> {
+pub(crate) enum Rows<'a> {
     Matrix(Matrix<'a>),
     Frame(&'a Frame),
 }
 
 /// One target of either version, with the rows in the form that it takes.
-enum Ready<'a> {
+pub(crate) enum Ready<'a> {
     Version1(v1::Ready<'a>),
     Current(&'a Target, Inputs<'a>),
 }
@@ -267,7 +269,9 @@ impl Model {
     fn predictions(&self, rows: Rows<'_>) -> Result<Vec<f64>, Error> {
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(ready) => ready.predict(),
-            Ready::Current(target, inputs) => target.predict(inputs),
+            Ready::Current(target, inputs) => {
+                Ok(target.standardised(inputs)?.into_iter().map(|z| target.in_units(z)).collect())
+            }
         })
     }
 
@@ -275,7 +279,10 @@ impl Model {
         require::fraction("the coverage", coverage)?;
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(ready) => ready.intervals(coverage),
-            Ready::Current(target, inputs) => target.intervals(inputs, coverage),
+            Ready::Current(target, inputs) => {
+                Ok(target
+                    .intervals(&target.expect(inputs, &target.standardised(inputs)?), coverage))
+            }
         })
     }
 
@@ -292,13 +299,16 @@ impl Model {
             let labels: Vec<f64> = (0..count).filter_map(|row| labels.get(row, column)).collect();
             match ready {
                 Ready::Version1(ready) => ready.assess(&labels),
-                Ready::Current(target, inputs) => target.assess(inputs, &labels),
+                Ready::Current(target, inputs) => {
+                    Ok(target
+                        .assess(&target.expect(inputs, &target.standardised(inputs)?), &labels))
+                }
             }
         })
     }
 
     /// Brings the rows into the form that the model takes, and interleaves its targets' results.
-    fn for_each_target<T: Copy>(
+    pub(crate) fn for_each_target<T: Copy>(
         &self,
         rows: Rows<'_>,
         compute: impl Fn(usize, Ready<'_>) -> Result<Vec<T>, Error>,

@@ -4,7 +4,7 @@ use super::Assessment;
 use crate::Error;
 use crate::blend::mix;
 use crate::families::Ensemble;
-use crate::judge::{LabelScale, Limits, Noise, Quantiles};
+use crate::judge::{Expectation, LabelScale, Limits, Noise, Quantiles};
 use crate::prepare::Inputs;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,19 +18,29 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub(super) fn predict(&self, inputs: Inputs<'_>) -> Result<Vec<f64>, Error> {
-        Ok(self.standardised(inputs)?.1.into_iter().map(|z| self.in_units(z)).collect())
+    /// The blend's output on each row.
+    pub(crate) fn standardised(&self, inputs: Inputs<'_>) -> Result<Vec<f64>, Error> {
+        let rows: Vec<usize> = (0..inputs.rows).collect();
+        let parts = self
+            .blend
+            .iter()
+            .map(|(share, ensemble)| Ok((*share, ensemble.predict(inputs, &rows)?)));
+        Ok(mix(rows.len(), parts.collect::<Result<Vec<_>, Error>>()?))
+    }
+
+    /// The prediction that an output of the blend stands for.
+    pub(crate) fn in_units(&self, z: f64) -> f64 {
+        self.limits.apply(self.scale.backward(z))
+    }
+
+    /// Where each row's label should lie, given the blend's `outputs`.
+    pub(crate) fn expect(&self, inputs: Inputs<'_>, outputs: &[f64]) -> Vec<Expectation> {
+        self.noise.expect(&self.scale, inputs, &(0..inputs.rows).collect::<Vec<_>>(), outputs)
     }
 
     /// The bounds leave out as many sound labels below as above, and always hold the prediction.
-    pub(super) fn intervals(
-        &self,
-        inputs: Inputs<'_>,
-        coverage: f64,
-    ) -> Result<Vec<(f64, f64)>, Error> {
-        let (rows, predictions) = self.standardised(inputs)?;
+    pub(crate) fn intervals(&self, expected: &[Expectation], coverage: f64) -> Vec<(f64, f64)> {
         let tail = (1.0 - coverage) / 2.0;
-        let expected = self.noise.expect(&self.scale, inputs, &rows, &predictions);
         let bounds = expected.iter().map(|expected| {
             let bound = |share| {
                 self.limits.apply(self.quantiles.bound(&self.noise, &self.scale, expected, share))
@@ -38,39 +48,18 @@ impl Target {
             let prediction = self.in_units(expected.prediction);
             (bound(tail).min(prediction), bound(1.0 - tail).max(prediction))
         });
-        Ok(bounds.collect())
+        bounds.collect()
     }
 
     /// The labels are finite.
-    pub(super) fn assess(
-        &self,
-        inputs: Inputs<'_>,
-        labels: &[f64],
-    ) -> Result<Vec<Assessment>, Error> {
-        let (rows, predictions) = self.standardised(inputs)?;
-        let expected = self.noise.expect(&self.scale, inputs, &rows, &predictions);
-        let verdicts = self.noise.verdicts(&self.scale, labels, &expected);
-        let assessments = verdicts.iter().zip(predictions).map(|(verdict, z)| Assessment {
-            prediction: self.in_units(z),
+    pub(crate) fn assess(&self, expected: &[Expectation], labels: &[f64]) -> Vec<Assessment> {
+        let verdicts = self.noise.verdicts(&self.scale, labels, expected);
+        let assessments = verdicts.iter().zip(expected).map(|(verdict, expected)| Assessment {
+            prediction: self.in_units(expected.prediction),
             score: self.noise.score(verdict),
             wrong_probability: Some(1.0 - verdict.soundness),
             is_flagged: verdict.is_flagged,
         });
-        Ok(assessments.collect())
-    }
-
-    /// All the rows, and the blend's output on each.
-    fn standardised(&self, inputs: Inputs<'_>) -> Result<(Vec<usize>, Vec<f64>), Error> {
-        let rows: Vec<usize> = (0..inputs.rows).collect();
-        let parts = self
-            .blend
-            .iter()
-            .map(|(share, ensemble)| Ok((*share, ensemble.predict(inputs, &rows)?)));
-        let predictions = mix(rows.len(), parts.collect::<Result<Vec<_>, Error>>()?);
-        Ok((rows, predictions))
-    }
-
-    fn in_units(&self, z: f64) -> f64 {
-        self.limits.apply(self.scale.backward(z))
+        assessments.collect()
     }
 }

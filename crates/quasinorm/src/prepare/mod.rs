@@ -14,7 +14,7 @@ pub(crate) use placeholder::is_isolated;
 pub(crate) use scaling::Affine;
 pub(crate) use weights::row_weights;
 
-use crate::{Categories, Values};
+use crate::{Categories, Error, Values};
 
 /// One thing that is known of each row: a column, or a calendar part of one.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +74,11 @@ impl<'a> Inputs<'a> {
 
     pub(crate) fn len(&self) -> usize {
         self.list.len()
+    }
+
+    /// The columns of just these rows, for new `Inputs`.
+    pub(crate) fn columns_of(&self, rows: &[usize]) -> Result<Vec<Cow<'static, Values>>, Error> {
+        self.columns.iter().map(|values| Ok(Cow::Owned(values.select_rows(rows)?))).collect()
     }
 
     /// An input's standardised values on these rows, with NaN for a gap. A category has only gaps.

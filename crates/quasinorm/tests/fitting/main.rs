@@ -4,6 +4,7 @@ mod accuracy;
 mod awkward;
 mod files;
 mod frames;
+mod review;
 mod settings;
 mod trust;
 

@@ -1,0 +1,99 @@
+//! Inputs that may be the mistyped cell: odd as they stand, and ordinary once a slip is undone.
+
+use std::borrow::Cow;
+
+use super::Cause;
+use super::cause::{Explanation, shifted};
+use crate::model::Target;
+use crate::prepare::{Inputs, Kind, Part};
+use crate::{Error, Values};
+
+/// The prior share of an input's cells that have one kind of slip.
+const SLIP_SHARE: f64 = 3e-4;
+/// A slip is tried only if it makes the cell this many times likelier. With many inputs, some slip
+/// of an ordinary cell would explain any label.
+const LEAST_GAIN: f64 = 30.0;
+/// The powers of ten that are tried.
+const POWERS: [i32; 6] = [1, -1, 2, -2, 3, -3];
+
+/// One cell with a slip undone.
+struct Trial {
+    /// A position among the rows to explain.
+    place: usize,
+    column: usize,
+    value: f64,
+    /// How many times likelier the cell is as that slip than as a sound value.
+    gain: f64,
+}
+
+/// For each of these rows, its label as the sound one of a row with a mistyped input.
+pub(super) fn explanations(
+    target: &Target,
+    inputs: Inputs<'_>,
+    labels: &[f64],
+    rows: &[usize],
+) -> Result<Vec<Vec<Explanation>>, Error> {
+    let trials = trials(target, inputs, rows);
+    let tried_rows: Vec<usize> = trials.iter().map(|trial| rows[trial.place]).collect();
+    let mut columns = inputs.columns_of(&tried_rows)?;
+    for (row, trial) in trials.iter().enumerate() {
+        if let Values::Numbers(numbers) = Cow::to_mut(&mut columns[trial.column]) {
+            numbers[row] = trial.value;
+        }
+    }
+    let mended = Inputs::new(inputs.list, &columns, trials.len());
+    let expected = target.expect(mended, &target.standardised(mended)?);
+
+    let mut explanations: Vec<Vec<Explanation>> = rows.iter().map(|_| Vec::new()).collect();
+    for (Trial { place, column, value, gain }, expected) in trials.into_iter().zip(&expected) {
+        let label = labels[rows[place]];
+        let (density, distance) = target.noise.if_sound(&target.scale, label, expected);
+        let (cause, weight) = (Cause::Input { column, value }, SLIP_SHARE * gain * density);
+        explanations[place].push(Explanation { cause, label, weight, distance });
+    }
+    Ok(explanations)
+}
+
+/// For each number that the model leans on, its likeliest slip, if that is likely enough.
+fn trials(target: &Target, inputs: Inputs<'_>, rows: &[usize]) -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for &(index, _) in &target.noise.spread.doubts {
+        let column = inputs.list[index].column;
+        let (
+            Kind::Number { part: Part::Whole, scaling, placeholder, range },
+            Values::Numbers(numbers),
+        ) = (&inputs.list[index].kind, &*inputs.columns[column])
+        else {
+            continue;
+        };
+        for (place, &row) in rows.iter().enumerate() {
+            let given = numbers[row];
+            if given.is_nan() || given == 0.0 || Some(given) == *placeholder {
+                continue;
+            }
+            let gain = |factor: f64| {
+                let original = given / factor;
+                let is_in_range = (range.0..=range.1).contains(&original);
+                let ratio = density(scaling.forward(original)) / density(scaling.forward(given));
+                if is_in_range { ratio / factor.abs() } else { 0.0 }
+            };
+            let of_powers = POWERS.map(|power| (Some(power), gain(libm::exp10(f64::from(power)))));
+            let best = of_powers
+                .into_iter()
+                .chain([(None, gain(-1.0))])
+                .max_by(|a, b| a.1.total_cmp(&b.1));
+            if let Some((power, gain)) = best.filter(|best| best.1 >= LEAST_GAIN) {
+                let value = power.map_or(-given, |power| shifted(given, -power));
+                trials.push(Trial { place, column, value, gain });
+            }
+        }
+    }
+    trials
+}
+
+/// That of a standardised input, but for a constant factor. It is Student's t with three degrees of
+/// freedom, whose tails leave room for a skewed column's true extremes.
+fn density(z: f64) -> f64 {
+    let fall = 1.0 + z * z / 3.0;
+    (fall * fall).recip()
+}

@@ -1,0 +1,138 @@
+//! Everything that is known of each label, and what to do about it.
+
+mod cause;
+mod mistyped;
+
+pub use cause::Cause;
+use solver_core::driver::require;
+
+use crate::model::{Ready, Rows, label_columns};
+use crate::statistics::pick;
+use crate::{Assessment, Diagnosis, Error, Fit, Frame, Model};
+
+/// One row's review, for one target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Review {
+    /// The prediction.
+    pub prediction: f64,
+    /// The lower bound of its interval.
+    pub lower: f64,
+    /// The upper bound.
+    pub upper: f64,
+    /// What is made of the label, if the row has one.
+    pub assessment: Option<Assessment>,
+    /// Why a flagged label looks wrong, where the evidence is strong. A model from a version 1 file
+    /// gives no causes.
+    pub cause: Option<Cause>,
+    /// The label with its slip undone, if the cause is one, and otherwise the prediction. Where an
+    /// input is at fault, it is the label as it stands.
+    pub suggestion: f64,
+}
+
+impl Model {
+    /// Reviews new rows, with intervals that hold a share `coverage` of the sound labels. The labels'
+    /// columns are the targets, in order, and may have gaps.
+    pub fn review(
+        &self,
+        inputs: &Frame,
+        labels: &Frame,
+        coverage: f64,
+    ) -> Result<Vec<Review>, Error> {
+        require::fraction("the coverage", coverage)?;
+        let labels = self.checked_labels(inputs, labels)?;
+        self.for_each_target(Rows::Frame(inputs), |index, ready| {
+            let labels = labels[index];
+            let filled: Vec<f64> =
+                labels.iter().map(|&label| if label.is_nan() { 0.0 } else { label }).collect();
+            match ready {
+                Ready::Version1(ready) => {
+                    Ok(unexplained(labels, ready.assess(&filled)?, ready.intervals(coverage)?))
+                }
+                Ready::Current(target, inputs) => {
+                    let expected = target.expect(inputs, &target.standardised(inputs)?);
+                    let mut reviews = unexplained(
+                        labels,
+                        target.assess(&expected, &filled),
+                        target.intervals(&expected, coverage),
+                    );
+                    cause::explain(target, inputs, &expected, labels, &mut reviews)?;
+                    Ok(reviews)
+                }
+            }
+        })
+    }
+
+    fn checked_labels<'a>(
+        &self,
+        inputs: &Frame,
+        labels: &'a Frame,
+    ) -> Result<Vec<&'a [f64]>, Error> {
+        require::length("a row of labels", labels.width(), self.targets())?;
+        require::length("a column of labels", labels.rows(), inputs.rows())?;
+        label_columns(labels)
+    }
+}
+
+impl Fit {
+    /// Reviews these `rows` of the frames that were fitted, as [`Model::review`] does new ones. Each
+    /// figure comes from a prediction that was made without the row.
+    pub fn review(
+        &self,
+        inputs: &Frame,
+        labels: &Frame,
+        rows: &[usize],
+        coverage: f64,
+    ) -> Result<Vec<Review>, Error> {
+        require::fraction("the coverage", coverage)?;
+        require::length("the list of diagnoses", self.targets.len(), self.model.targets())?;
+        for diagnosis in &self.targets {
+            let Diagnosis { held_out, scores, wrong_probabilities, .. } = diagnosis;
+            for fitted in [held_out, scores, wrong_probabilities] {
+                require::length("a column of the fitted frame", inputs.rows(), fitted.len())?;
+            }
+        }
+        let labels = self.model.checked_labels(inputs, labels)?;
+        self.model.for_each_target(Rows::Frame(&inputs.select_rows(rows)?), |index, ready| {
+            let Ready::Current(target, inputs) = ready else {
+                return Err(Error::NotAModel);
+            };
+            let (diagnosis, labels) = (&self.targets[index], pick(labels[index], rows));
+            let expected = target.expect(inputs, &pick(&diagnosis.held_out, rows));
+            let assessment = |&row: &usize| Assessment {
+                prediction: target.in_units(diagnosis.held_out[row]),
+                score: diagnosis.scores[row],
+                wrong_probability: Some(diagnosis.wrong_probabilities[row]),
+                is_flagged: diagnosis.scores[row] > target.noise.threshold,
+            };
+            let mut reviews = unexplained(
+                &labels,
+                rows.iter().map(assessment).collect(),
+                target.intervals(&expected, coverage),
+            );
+            for (review, row) in reviews.iter_mut().zip(rows) {
+                review.cause =
+                    diagnosis.stuck.binary_search(row).is_ok().then_some(Cause::StuckRun);
+            }
+            cause::explain(target, inputs, &expected, &labels, &mut reviews)?;
+            Ok(reviews)
+        })
+    }
+}
+
+/// Reviews without causes. The assessment of a missing label is dropped.
+fn unexplained(
+    labels: &[f64],
+    assessments: Vec<Assessment>,
+    bounds: Vec<(f64, f64)>,
+) -> Vec<Review> {
+    let review = |((label, assessment), (lower, upper)): ((&f64, Assessment), _)| Review {
+        prediction: assessment.prediction,
+        lower,
+        upper,
+        assessment: (!label.is_nan()).then_some(assessment),
+        cause: None,
+        suggestion: assessment.prediction,
+    };
+    labels.iter().zip(assessments).zip(bounds).map(review).collect()
+}
