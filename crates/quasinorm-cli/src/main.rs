@@ -1,11 +1,8 @@
 //! The `quasinorm` command: tables in, tables and reports out.
 
 mod commands;
-mod notes;
 mod output;
 mod reading;
-mod report;
-mod summary;
 mod text;
 
 use std::io::{ErrorKind, Write};

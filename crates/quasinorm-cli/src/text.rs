@@ -1,42 +1,22 @@
-//! Words and numbers for people.
+//! Words for the person at the terminal.
 
 use std::fmt::Display;
 use std::io::Write;
+
+pub(crate) use quasinorm_report::{counted, quoted, rounded};
 
 /// Writes a line to standard error. If that is closed, there is nobody to tell.
 pub(crate) fn tell(kind: &str, message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{kind}: {message}");
 }
 
-/// A user's text in backticks: short, and without control characters.
-pub(crate) fn quoted(text: &str) -> String {
-    let shown: String =
-        text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("`{shown}{}`", if text.chars().nth(60).is_some() { "…" } else { "" })
-}
-
-/// The first dozen names.
-pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<String> = names.by_ref().take(12).map(|name| quoted(name.as_ref())).collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Four significant digits, or all those before the point.
-pub(crate) fn rounded(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".into(),
-        size @ 1e-4..1e10 => {
-            format!("{value:.*}", (3.0 - libm::log10(size).floor()).max(0.0) as usize)
-        }
-        _ => format!("{value:.3e}"),
-    }
+/// This run's command, quoted for a POSIX shell.
+pub(crate) fn command() -> String {
+    let quote = |word: std::ffi::OsString| {
+        let word = word.to_string_lossy();
+        let is_plain =
+            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));
+        if is_plain { format!(" {word}") } else { format!(" '{}'", word.replace('\'', r"'\''")) }
+    };
+    format!("quasinorm{}", std::env::args_os().skip(1).map(quote).collect::<String>())
 }

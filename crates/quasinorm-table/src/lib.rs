@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod added;
 mod categories;
 mod error;
 mod frame;
@@ -9,6 +10,7 @@ mod schema;
 mod text;
 mod values;
 
+pub use added::Added;
 pub use categories::Categories;
 pub use error::Error;
 pub use frame::Frame;

@@ -7,14 +7,13 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use quasinorm::{Fit, Regressor};
+use quasinorm_report::Summary;
 use quasinorm_table::Training;
 
 use super::{MAX_MODEL_BYTES, Threads};
 use crate::output::{self, Output, inert};
 use crate::reading::{Options, Roles};
-use crate::report;
-use crate::summary::Summary;
-use crate::text::tell;
+use crate::text::{command, tell};
 
 const EXAMPLES: &str = "Examples:
   quasinorm fit data.csv
@@ -225,8 +224,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     drop(spinner);
 
     // Every file is drafted before any is put in place.
-    let schema = fit.model.schema().context("a model of a frame has a schema")?;
-    let summary = Summary::new(data, &training, schema, &fit);
+    let source = in_data();
+    let summary = Summary::new(&source, &training, &fit)?;
     let model = fit.model.to_ron();
     ensure!(
         model.len() as u64 <= MAX_MODEL_BYTES,
@@ -239,13 +238,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = report {
         drafts.push(Output::holding(
             path,
-            report::page(&summary, arguments.settings.seed)?.as_bytes(),
+            summary.html(&command(), arguments.settings.seed)?.as_bytes(),
         )?);
     }
     drafts.into_iter().try_for_each(Output::finish)?;
 
-    summary.notes.iter().for_each(|note| tell("note", note));
-    let text = if arguments.json { summary.json(output) } else { summary.text(output) };
+    summary.notes(true).iter().for_each(|note| tell("note", note));
+    let output = output.display().to_string();
+    let text = if arguments.json {
+        summary.json(&output)
+    } else {
+        summary.text(&[("Model", output)], true)
+    };
     Ok(std::io::stdout().write_all(text.as_bytes())?)
 }
 

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use quasinorm_report::{UnusualRows, coverage_warning};
 
 use super::{Application, tell_notes};
-use crate::notes::Extrapolation;
 use crate::output::{self, Output, inert};
 use crate::text::{quoted, tell};
 
@@ -50,11 +50,11 @@ pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Re
     writer
         .write_record(batches.names().iter().chain(&added).map(|name| inert(name).into_owned()))?;
 
-    let mut extrapolation = Extrapolation::default();
+    let mut extrapolation = UnusualRows::default();
     while let Some(batch) = next {
         let inputs = batch.inputs();
         let predictions = model.predict_frame(inputs)?;
-        extrapolation.count(&model, inputs)?;
+        extrapolation.count(inputs, &model.unusual_inputs(inputs)?);
         let bounds =
             interval.map(|share| model.predict_frame_interval(inputs, share)).transpose()?;
         for row in 0..inputs.rows() {
@@ -78,7 +78,7 @@ pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Re
     if let Some(warning) = extrapolation.warning(&schema) {
         tell("warning", warning);
     }
-    if let Some(warning) = interval.and_then(|share| crate::notes::of_coverage(&model, share)) {
+    if let Some(warning) = interval.and_then(|share| coverage_warning(&model, share)) {
         tell("warning", warning);
     }
     output.finish()

@@ -22,7 +22,8 @@ fn prices(count: usize, seed: u64) -> (Vec<f64>, Frame, Vec<f64>) {
 /// Spoils rows 10, 20, … 60, and returns the labels as they were.
 fn spoil(mut size: Vec<f64>, inputs: &mut Frame, y: &mut [f64]) -> Vec<f64> {
     let original = y.to_vec();
-    (y[10], y[20], y[30], y[40], y[50]) = (y[10] * 10.0, y[20] * 0.001, y[30] * 1e6, -y[40], y[50] + 333.0);
+    (y[10], y[20], y[30], y[40], y[50]) =
+        (y[10] * 10.0, y[20] * 0.001, y[30] * 1e6, -y[40], y[50] + 333.0);
     size[60] *= 100.0;
     inputs.replace("size", numbers(size)).unwrap();
     original
@@ -36,7 +37,11 @@ fn assert_explained(reviews: &[Review], original: &[f64], size: f64) {
     }
     assert!(reviews[50].assessment.unwrap().is_flagged);
     assert_eq!((reviews[50].cause, reviews[50].suggestion), (None, reviews[50].prediction));
-    assert!(matches!(reviews[60].cause, Some(Cause::Input { column: 0, value, .. }) if value == size), "{:?}", reviews[60]);
+    assert!(
+        matches!(reviews[60].cause, Some(Cause::Input { column: 0, value, .. }) if value == size),
+        "{:?}",
+        reviews[60]
+    );
     assert_eq!(reviews[60].suggestion, original[60]);
     assert_eq!(reviews.iter().filter(|review| review.cause.is_some()).count(), 5);
 }
@@ -51,7 +56,8 @@ fn slips_are_named_and_undone_in_training_rows() {
 
     let predictions: Vec<f64> = reviews.iter().map(|review| review.prediction).collect();
     assert_eq!(predictions, fit.targets[0].predictions);
-    let covered = reviews.iter().zip(&y).filter(|(review, y)| (review.lower..=review.upper).contains(y));
+    let covered =
+        reviews.iter().zip(&y).filter(|(review, y)| (review.lower..=review.upper).contains(y));
     assert!((255..=280).contains(&covered.count()));
     assert_eq!(fit.review(&inputs, &labels(&y), &[20, 7], 0.9).unwrap(), [reviews[20], reviews[7]]);
     assert!(fit.review(&inputs, &labels(&y), &[300], 0.9).is_err());
@@ -101,15 +107,18 @@ fn a_linear_formula_gives_the_predictions() {
     let idle = inputs.columns()[2].as_numbers().unwrap();
     for (row, prediction) in model.predict_frame(&inputs).unwrap().into_iter().enumerate() {
         let terms = formula.terms.iter().map(|term| {
-            term.value * match (term.column, term.term) {
-                (0, Term::Value) => size[row],
-                (1, Term::Category(kind)) => f64::from(row % 3 == kind),
-                _ => idle[row],
-            }
+            term.value
+                * match (term.column, term.term) {
+                    (0, Term::Value) => size[row],
+                    (1, Term::Category(kind)) => f64::from(row % 3 == kind),
+                    _ => idle[row],
+                }
         });
         assert!((formula.intercept + terms.sum::<f64>() - prediction).abs() < 1e-9);
     }
-    assert!((formula.terms[0].value - 3.0).abs() < 0.03 && (formula.terms[1].value - 20.0).abs() < 0.5);
+    assert!(
+        (formula.terms[0].value - 3.0).abs() < 0.03 && (formula.terms[1].value - 20.0).abs() < 0.5
+    );
     let trees = Regressor::new().solver(Solver::Trees).fit_frame(&inputs, &labels(&y)).unwrap();
     assert_eq!((trees.coefficients(0), model.coefficients(1)), (None, None));
 }

@@ -1,9 +1,6 @@
 //! What the libraries found, in words, with the flag that settles each matter.
 
-use std::collections::BTreeSet;
-
-use anyhow::Result;
-use quasinorm::{Diagnosis, Finding, Fit, Frame, Model, Note, Schema, Unusual};
+use quasinorm::{Diagnosis, Finding, Fit, Note};
 use quasinorm_table::Training;
 
 use crate::text::{counted, listed, quoted};
@@ -154,46 +151,4 @@ fn of_target(training: &Training, name: &str, diagnosis: &Diagnosis) -> Vec<Stri
         ));
     }
     notes
-}
-
-/// A warning, if the model's training rows were too few for an interval of this coverage.
-pub(crate) fn of_coverage(model: &Model, coverage: f64) -> Option<String> {
-    let supported = model.greatest_coverage().filter(|&supported| supported < coverage)?;
-    Some(format!(
-        "the model was fitted to too few rows to support --interval {coverage}: they support {:.3} at most, and these bounds are a guess at the tails",
-        (1000.0 * supported).floor() / 1000.0
-    ))
-}
-
-/// A count of the new rows that lie outside the training data.
-#[derive(Default)]
-pub(crate) struct Extrapolation {
-    rows: usize,
-    first_line: Option<u64>,
-    columns: BTreeSet<usize>,
-}
-
-impl Extrapolation {
-    pub(crate) fn count(&mut self, model: &Model, inputs: &Frame) -> Result<()> {
-        for (row, unusual) in model.unusual_inputs(inputs)?.into_iter().enumerate() {
-            let outside =
-                |unusual| if let Unusual::Outside(column) = unusual { Some(column) } else { None };
-            let columns: Vec<usize> = unusual.into_iter().filter_map(outside).collect();
-            if !columns.is_empty() {
-                self.rows += 1;
-                self.first_line = self.first_line.or(inputs.line(row));
-                self.columns.extend(columns);
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn warning(&self, schema: &Schema) -> Option<String> {
-        Some(format!(
-            "outside the training data in {}: {} (first on line {}). The expected error and the intervals do not hold there",
-            listed(self.columns.iter().map(|&column| &schema.inputs[column].name)),
-            counted(self.rows, "row"),
-            self.first_line?
-        ))
-    }
 }

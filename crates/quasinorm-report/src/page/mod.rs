@@ -4,18 +4,19 @@
 mod effects;
 mod plot;
 
-use anyhow::Result;
 use askama::Template;
 use quasinorm::Diagnosis;
 
-use crate::reading::labels_of;
+use crate::Error;
 use crate::summary::{Line, Summary};
 use crate::text::rounded;
 use plot::{Plot, bulk, span};
 
+type Result<T> = std::result::Result<T, Error>;
+
 /// These keep the page small, however large the table.
 const MOST_POINTS: usize = 2500;
-const MOST_SUSPECTS: usize = 20;
+pub(crate) const MOST_SUSPECTS: usize = 20;
 const MOST_TARGETS: usize = 4;
 
 #[derive(Template)]
@@ -147,7 +148,7 @@ fn section<'a>(summary: &'a Summary<'a>, target: usize) -> Result<Section<'a>> {
         .collect();
     shown.sort_unstable();
     shown.dedup();
-    let labels = labels_of(&training.labels, target);
+    let labels = training.labels.columns()[target].as_numbers().unwrap_or_default();
     let rows = Rows { labels, diagnosis, threshold: fit.model.outlier_thresholds()[target], shown };
 
     let stages = diagnosis.stages.iter().map(|stage| (stage.name.as_str(), stage.error));
@@ -174,30 +175,19 @@ fn section<'a>(summary: &'a Summary<'a>, target: usize) -> Result<Section<'a>> {
     })
 }
 
-/// This run's command, quoted for a POSIX shell.
-fn command() -> String {
-    let quote = |word: std::ffi::OsString| {
-        let word = word.to_string_lossy();
-        let is_plain =
-            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./,=:".contains(c));
-        if is_plain { format!(" {word}") } else { format!(" '{}'", word.replace('\'', r"'\''")) }
-    };
-    format!("quasinorm{}", std::env::args_os().skip(1).map(quote).collect::<String>())
-}
-
-pub(crate) fn page(summary: &Summary<'_>, seed: u64) -> Result<String> {
+pub(crate) fn page(summary: &Summary<'_>, recipe: &str, seed: u64) -> Result<String> {
     let count = summary.fit.targets.len();
     let page = Page {
-        file: summary.data.display().to_string(),
+        file: summary.source.into(),
         lines: summary.table_lines(),
         notes: &summary.notes[..summary.notes.len().min(50)],
         targets: (0..count.min(MOST_TARGETS))
             .map(|target| section(summary, target))
             .collect::<Result<_>>()?,
         omitted_targets: count.saturating_sub(MOST_TARGETS),
-        command: command(),
+        command: recipe.into(),
         version: env!("CARGO_PKG_VERSION"),
         seed,
     };
-    Ok(page.render()?)
+    page.render().map_err(|error| Error::Drawing(error.to_string()))
 }

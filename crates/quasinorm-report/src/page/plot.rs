@@ -1,6 +1,5 @@
 //! The one kind of plot that the report draws.
 
-use anyhow::Result;
 use plotters::prelude::*;
 
 type Point = (f64, f64);
@@ -63,7 +62,11 @@ impl Plot {
         }
     }
 
-    pub(super) fn svg(&self) -> Result<String> {
+    pub(super) fn svg(&self) -> super::Result<String> {
+        self.draw().map_err(|error| crate::Error::Drawing(error.to_string()))
+    }
+
+    fn draw(&self) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
         let [(across_name, across), (up_name, up)] = self.axes;
         let padded =
             |(low, high): (f64, f64)| low - 0.03 * (high - low)..high + 0.03 * (high - low);

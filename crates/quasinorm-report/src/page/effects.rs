@@ -1,10 +1,9 @@
 //! How the prediction depends on each main input.
 
-use anyhow::Result;
 use quasinorm::{Categories, Column, Encoding, Frame, Model, Schema, Values};
 
 use super::plot::{Plot, bulk, span};
-use super::{Figure, Rows};
+use super::{Figure, Result, Rows};
 use crate::text::listed;
 
 /// These keep the page small and legible.

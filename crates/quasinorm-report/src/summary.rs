@@ -1,33 +1,72 @@
 //! What a fit read, chose and found, as text and as JSON.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
 
 use quasinorm::{Component, Fit, Schema, TargetScale, Validation};
 use quasinorm_table::Training;
 use serde_json::json;
 
+use crate::Error;
 use crate::text::{counted, listed, quoted, rounded};
 
-pub(crate) struct Summary<'a> {
-    pub(crate) data: &'a Path,
+/// What a fit read, chose and found.
+#[derive(Debug)]
+pub struct Summary<'a> {
+    /// The table's name, such as its file's.
+    pub(crate) source: &'a str,
     pub(crate) training: &'a Training,
     pub(crate) fit: &'a Fit,
     pub(crate) schema: &'a Schema,
     pub(crate) notes: Vec<String>,
+    /// The names of the columns that identify a row, and each suspect's cells in them.
+    pub(crate) id_names: Vec<String>,
+    pub(crate) ids: BTreeMap<usize, Vec<String>>,
 }
 
 /// A heading, and what stands beside it.
 pub(crate) type Line = (&'static str, String);
 
 impl<'a> Summary<'a> {
-    pub(crate) fn new(
-        data: &'a Path,
-        training: &'a Training,
-        schema: &'a Schema,
-        fit: &'a Fit,
-    ) -> Self {
+    /// The summary of the `fit` to this `training` table, whose name is `source`.
+    pub fn new(source: &'a str, training: &'a Training, fit: &'a Fit) -> Result<Self, Error> {
+        let schema = fit.model.schema().ok_or(Error::NoSchema)?;
         let notes = crate::notes::of_fit(training, fit);
-        Self { data, training, fit, schema, notes }
+        Ok(Self {
+            source,
+            training,
+            fit,
+            schema,
+            notes,
+            id_names: Vec::new(),
+            ids: BTreeMap::new(),
+        })
+    }
+
+    /// The training rows that the report shows, in ascending order.
+    pub fn suspects(&self) -> Vec<usize> {
+        let worst = self
+            .fit
+            .targets
+            .iter()
+            .flat_map(|target| target.outliers.iter().take(crate::page::MOST_SUSPECTS));
+        worst.copied().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Adds the `names` of columns that identify a row, and the `cells` that the
+    /// [`suspects`](Self::suspects) have in them.
+    #[must_use]
+    pub fn with_ids(self, names: Vec<String>, cells: BTreeMap<usize, Vec<String>>) -> Self {
+        Self { id_names: names, ids: cells, ..self }
+    }
+
+    /// One note for each kind of oddity. Routine ones are left out, unless `is_verbose`.
+    pub fn notes(&self, _is_verbose: bool) -> Vec<String> {
+        self.notes.clone()
+    }
+
+    /// One offline page. `recipe` is the command, or the code, that repeats the fit.
+    pub fn html(&self, recipe: &str, seed: u64) -> Result<String, Error> {
+        crate::page::page(self, recipe, seed)
     }
 
     fn input_names(&self) -> Vec<&str> {
@@ -53,7 +92,7 @@ impl<'a> Summary<'a> {
             counted(*file_width, "column")
         );
         let all = [
-            (true, "Read", format!("{size} from {} ({format}{header})", self.data.display())),
+            (true, "Read", format!("{size} from {} ({format}{header})", self.source)),
             (true, "Inputs", listed(self.input_names())),
             (!left_out.is_empty(), "Left out", listed(left_out)),
             (
@@ -111,17 +150,15 @@ impl<'a> Summary<'a> {
         lines
     }
 
-    pub(crate) fn text(&self, model: &Path) -> String {
+    /// Lines for a terminal. `files` are those that were written, each with its heading.
+    pub fn text(&self, files: &[(&'static str, String)], _is_verbose: bool) -> String {
         let targets = (0..self.fit.targets.len()).flat_map(|target| self.target_lines(target));
-        let lines = self
-            .table_lines()
-            .into_iter()
-            .chain(targets)
-            .chain([("Model", model.display().to_string())]);
+        let lines = self.table_lines().into_iter().chain(targets).chain(files.iter().cloned());
         lines.map(|(heading, text)| format!("{heading:12}{text}\n")).collect()
     }
 
-    pub(crate) fn json(&self, model: &Path) -> String {
+    /// A JSON object. `model` names the model's file.
+    pub fn json(&self, model: &str) -> String {
         let Self { training, schema, fit, .. } = self;
         let component = |part: &Component| {
             json!({
@@ -159,7 +196,7 @@ impl<'a> Summary<'a> {
             },
             "targets": targets.collect::<Vec<_>>(),
             "notes": self.notes,
-            "model": model.display().to_string(),
+            "model": model,
         });
         format!("{summary:#}\n")
     }

@@ -1,0 +1,32 @@
+#![doc = include_str!("../README.md")]
+
+mod notes;
+mod page;
+mod review;
+mod summary;
+mod text;
+mod unusual;
+
+pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
+pub use summary::Summary;
+#[doc(hidden)]
+pub use text::{counted, listed, quoted, rounded};
+pub use unusual::{UnusualRows, coverage_warning, unusual_inputs};
+
+/// Why a fit could not be put into words.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The model refused the rows.
+    #[error(transparent)]
+    Model(#[from] quasinorm::Error),
+    /// The rows do not suit the model's columns.
+    #[error(transparent)]
+    Table(#[from] quasinorm_table::Error),
+    /// The fit is of a matrix, whose columns have no names.
+    #[error("the model names no columns; fit a frame")]
+    NoSchema,
+    /// A plot or the page could not be drawn.
+    #[error("the report could not be drawn: {0}")]
+    Drawing(String),
+}

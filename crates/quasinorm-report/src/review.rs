@@ -1,0 +1,163 @@
+//! The columns of a review.
+
+use quasinorm::{Assessment, Cause, Fit, Frame, Model, Review, Schema, Unusual, Values};
+use quasinorm_table::{Added, Note, Training};
+
+use crate::Error;
+use crate::unusual::unusual_inputs;
+
+/// The share of the sound labels that a review's intervals hold, unless another is asked for.
+pub const REVIEW_COVERAGE: f64 = 0.9;
+
+/// Some rows of a table, reviewed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ReviewedRows {
+    /// One for each row and target, one row after another. A row of totals has none.
+    pub reviews: Vec<Option<Review>>,
+    /// Each row's unusual inputs.
+    pub unusual: Vec<Vec<Unusual>>,
+}
+
+impl ReviewedRows {
+    /// New rows, whose labels may have gaps.
+    pub fn new(
+        model: &Model,
+        inputs: &Frame,
+        labels: &Frame,
+        coverage: f64,
+    ) -> Result<Self, Error> {
+        let reviews = model.review(inputs, labels, coverage)?.into_iter().map(Some).collect();
+        Ok(Self { reviews, unusual: model.unusual_inputs(inputs)? })
+    }
+
+    /// No rows. Their [`columns`](Self::columns) give a review's names and types.
+    pub fn empty() -> Self {
+        Self { reviews: Vec::new(), unusual: Vec::new() }
+    }
+
+    /// Eight columns for each of the schema's targets, and then `unusual_inputs`.
+    pub fn columns(&self, schema: &Schema) -> Vec<(String, Added)> {
+        let mut columns = Vec::new();
+        for (target, name) in schema.targets.iter().enumerate() {
+            let reviews =
+                || self.reviews.iter().skip(target).step_by(schema.targets.len()).copied();
+            let assessments = || reviews().map(|review| review?.assessment);
+            let figure = |of: fn(Review) -> f64| {
+                Added::Numbers(reviews().map(|review| review.map_or(f64::NAN, of)).collect())
+            };
+            let judged = |of: fn(Assessment) -> Option<f64>| {
+                Added::Numbers(
+                    assessments()
+                        .map(|assessment| assessment.and_then(of).unwrap_or(f64::NAN))
+                        .collect(),
+                )
+            };
+            let flags = assessments().map(|assessment| Some(assessment?.is_flagged));
+            let causes = reviews()
+                .map(|review| review?.cause)
+                .map(|cause| cause.map_or(String::new(), |cause| in_words(cause, schema)));
+            let own = [
+                ("predicted", figure(|review| review.prediction)),
+                ("lower", figure(|review| review.lower)),
+                ("upper", figure(|review| review.upper)),
+                ("score", judged(|assessment| Some(assessment.score))),
+                ("p_wrong", judged(|assessment| assessment.wrong_probability)),
+                ("flagged", Added::Truths(flags.collect())),
+                ("cause", Added::Texts(causes.collect())),
+                ("suggested", figure(|review| review.suggestion)),
+            ];
+            columns.extend(own.map(|(suffix, cells)| (format!("{name}_{suffix}"), cells)));
+        }
+        columns.push(unusual_inputs(schema, &self.unusual));
+        columns
+    }
+}
+
+/// The review of the table that was fitted, on a second pass over its rows.
+#[derive(Clone, Debug)]
+pub struct TrainingReview<'a> {
+    training: &'a Training,
+    fit: &'a Fit,
+    coverage: f64,
+    /// The training row that is expected next.
+    next: usize,
+}
+
+impl<'a> TrainingReview<'a> {
+    /// Its intervals hold a share `coverage` of the sound labels.
+    pub fn new(training: &'a Training, fit: &'a Fit, coverage: f64) -> Self {
+        Self { training, fit, coverage, next: 0 }
+    }
+
+    /// Reviews the table's next rows, which are known by their lines. Those that were fitted get
+    /// held-out figures, and the others, which lack a label, the model's predictions.
+    pub fn next_rows(&mut self, inputs: &Frame) -> Result<ReviewedRows, Error> {
+        let Self { training, fit, coverage, .. } = *self;
+        let (mut fitted, mut unlabelled, first) = (Vec::new(), Vec::new(), self.next);
+        let mut unusual = fit.model.unusual_inputs(inputs)?;
+        for (row, unusual) in unusual.iter_mut().enumerate() {
+            let line = inputs.line(row);
+            if line.is_some() && line == training.inputs.line(self.next) {
+                fitted.push(row);
+                self.next += 1;
+            } else if line.is_some_and(|line| is_total(training, line)) {
+                unusual.clear();
+            } else {
+                unlabelled.push(row);
+            }
+        }
+        let mut gaps = Frame::new();
+        for name in training.labels.names() {
+            gaps = gaps.with(name, Values::Numbers(vec![f64::NAN; unlabelled.len()]))?;
+        }
+        let held_out = fit.review(
+            &training.inputs,
+            &training.labels,
+            &(first..self.next).collect::<Vec<_>>(),
+            coverage,
+        )?;
+        let predicted = fit.model.review(&inputs.select_rows(&unlabelled)?, &gaps, coverage)?;
+
+        let targets = fit.model.targets();
+        let mut reviews = vec![None; inputs.rows() * targets];
+        for (rows, found) in [(fitted, held_out), (unlabelled, predicted)] {
+            for (index, review) in found.into_iter().enumerate() {
+                reviews[rows[index / targets] * targets + index % targets] = Some(review);
+            }
+        }
+        Ok(ReviewedRows { reviews, unusual })
+    }
+
+    /// Whether every row that was fitted has been met. If not, the table has changed since.
+    pub fn is_complete(&self) -> bool {
+        self.next == self.training.inputs.rows()
+    }
+}
+
+fn is_total(training: &Training, line: u64) -> bool {
+    training.notes.iter().any(
+        |note| matches!(note, Note::Totals { lines, .. } if lines.binary_search(&line).is_ok()),
+    )
+}
+
+/// A cause, as a phrase that needs no context.
+pub(crate) fn in_words(cause: Cause, schema: &Schema) -> String {
+    match cause {
+        Cause::PowerOfTen(power) => {
+            let zeros = "0".repeat(power.unsigned_abs() as usize);
+            format!(
+                "power of ten: 1{zeros} times too {}",
+                if power > 0 { "large" } else { "small" }
+            )
+        }
+        Cause::Sign => "wrong sign".into(),
+        Cause::Placeholder => "placeholder".into(),
+        Cause::StuckRun => "stuck run".into(),
+        Cause::Input { column, value, .. } => {
+            let name = schema.inputs.get(column).map_or("", |input| &input.name);
+            format!("mistyped input: {name} is probably {value}")
+        }
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,75 @@
+//! New rows for which a model's claims do not hold.
+
+use std::collections::BTreeSet;
+
+use quasinorm::{Frame, Model, Schema, Unusual};
+use quasinorm_table::Added;
+
+use crate::text::{counted, listed};
+
+/// A warning, if the model's training rows were too few for an interval of this coverage.
+pub fn coverage_warning(model: &Model, coverage: f64) -> Option<String> {
+    let supported = model.greatest_coverage().filter(|&supported| supported < coverage)?;
+    Some(format!(
+        "the model was fitted to too few rows to support --interval {coverage}: they support {:.3} at most, and these bounds are a guess at the tails",
+        (1000.0 * supported).floor() / 1000.0
+    ))
+}
+
+/// The column `unusual_inputs`, from each row's [`Model::unusual_inputs`].
+pub fn unusual_inputs(schema: &Schema, unusual: &[Vec<Unusual>]) -> (String, Added) {
+    let phrase = |unusual: &Unusual| {
+        let (column, what) = match *unusual {
+            Unusual::Outside(column) => (column, "outside the training data"),
+            Unusual::Unseen(column) => (column, "unseen"),
+            Unusual::Missing(column) => (column, "missing"),
+            _ => return None,
+        };
+        Some(format!("{} ({what})", schema.inputs.get(column)?.name))
+    };
+    let cell = |row: &Vec<Unusual>| row.iter().filter_map(phrase).collect::<Vec<_>>().join("; ");
+    ("unusual_inputs".into(), Added::Texts(unusual.iter().map(cell).collect()))
+}
+
+/// A count of the new rows that have unusual inputs.
+#[derive(Clone, Debug, Default)]
+pub struct UnusualRows {
+    rows: usize,
+    outside_rows: usize,
+    first_outside_line: Option<u64>,
+    outside_columns: BTreeSet<usize>,
+}
+
+impl UnusualRows {
+    /// Counts more rows, given their [`Model::unusual_inputs`].
+    pub fn count(&mut self, inputs: &Frame, unusual: &[Vec<Unusual>]) {
+        for (row, unusual) in unusual.iter().enumerate() {
+            self.rows += usize::from(!unusual.is_empty());
+            let outside = |unusual: &Unusual| {
+                if let Unusual::Outside(column) = *unusual { Some(column) } else { None }
+            };
+            let columns: Vec<usize> = unusual.iter().filter_map(outside).collect();
+            if !columns.is_empty() {
+                self.outside_rows += 1;
+                self.first_outside_line = self.first_outside_line.or(inputs.line(row));
+                self.outside_columns.extend(columns);
+            }
+        }
+    }
+
+    /// The rows with an input that is outside the training data, unseen or missing.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// A warning, if any row lies outside the training data.
+    pub fn warning(&self, schema: &Schema) -> Option<String> {
+        let names = self.outside_columns.iter().filter_map(|&column| schema.inputs.get(column));
+        Some(format!(
+            "outside the training data in {}: {} (first on line {}). The expected error and the intervals do not hold there",
+            listed(names.map(|column| &column.name)),
+            counted(self.outside_rows, "row"),
+            self.first_outside_line?
+        ))
+    }
+}
