@@ -9,14 +9,22 @@ mod read;
 mod schema;
 mod text;
 mod values;
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+mod write;
 
 pub use added::Added;
 pub use categories::Categories;
 pub use error::Error;
 pub use frame::Frame;
+#[cfg(feature = "parquet")]
+pub use read::is_panic_caught;
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub use read::{
     Batch, Batches, Decimal, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
 };
 pub use schema::{Column, Encoding, Schema};
 pub use values::Values;
+#[cfg(feature = "csv")]
+pub use write::inert;
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+pub use write::{Format, Style, Writer};

@@ -1,5 +1,6 @@
 //! Telling what kind of file some bytes are, and opening its records.
 
+use std::fs::File;
 use std::io::{Cursor, Read};
 
 use super::Options;
@@ -11,6 +12,10 @@ use crate::text::quoted;
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 /// How an `.xls` workbook starts, and an encrypted `.xlsx`.
 const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
+
+const GZIP_SIGNATURE: &[u8] = b"\x1F\x8B";
+/// The longest signature. Its last byte opens the first page, and tells it from a column named `PAR1`.
+const PARQUET_SIGNATURE: &[u8] = b"PAR1\x15";
 
 /// A file's records, and what kind of file it is.
 pub(super) struct Source<'a> {
@@ -32,22 +37,72 @@ pub(crate) struct Dialect {
     pub(crate) declared: Option<Vec<Stored>>,
 }
 
+/// A Parquet file is read in place, and any other as a stream.
+pub(super) fn open_file<'a>(mut file: File, options: &Options) -> Result<Source<'a>, Error> {
+    let signature = signature(&mut file)?;
+    #[cfg(feature = "parquet")]
+    if signature == PARQUET_SIGNATURE && options.sheet.is_none() && file.metadata()?.is_file() {
+        return super::parquet::open(file);
+    }
+    open(Cursor::new(signature).chain(file), options)
+}
+
 pub(super) fn open<'a>(mut input: impl Read + 'a, options: &Options) -> Result<Source<'a>, Error> {
+    let signature = signature(&mut input)?;
+    let is_packed = signature.starts_with(GZIP_SIGNATURE);
+    let input = Cursor::new(signature).chain(input);
+    if is_packed { open_gzip(input, options) } else { open_unpacked(Box::new(input), options) }
+}
+
+fn signature(input: &mut impl Read) -> Result<Vec<u8>, Error> {
     let mut signature = Vec::new();
-    input.by_ref().take(ZIP_SIGNATURE.len() as u64).read_to_end(&mut signature)?;
-    if signature == COMPOUND_FILE_SIGNATURE {
+    input.take(PARQUET_SIGNATURE.len() as u64).read_to_end(&mut signature)?;
+    Ok(signature)
+}
+
+fn open_unpacked<'a>(
+    mut input: Box<dyn Read + 'a>,
+    options: &Options,
+) -> Result<Source<'a>, Error> {
+    let signature = signature(&mut input)?;
+    if signature.starts_with(COMPOUND_FILE_SIGNATURE) {
         let problem = "this is an old or encrypted Excel file; save it as .xlsx or CSV".into();
         return Err(Error::BadFile { problem });
     }
-    let is_workbook = signature == ZIP_SIGNATURE;
-    let input = Cursor::new(signature).chain(input);
-    if is_workbook {
+    let input = Cursor::new(signature.clone()).chain(input);
+    if signature.starts_with(ZIP_SIGNATURE) {
         return open_workbook(input, options);
     }
     if options.sheet.is_some() {
         return Err(Error::BadOption { problem: "--sheet applies only to an .xlsx file".into() });
     }
-    open_text(input, options)
+    if signature == PARQUET_SIGNATURE {
+        return open_parquet(input);
+    }
+    let mut source = open_text(input, options)?;
+    source.dialect.needs_mark =
+        options.encoding.is_some_and(|encoding| encoding.0 != encoding_rs::UTF_8)
+            || encoding_rs::Encoding::for_bom(&signature).is_some();
+    Ok(source)
+}
+
+#[cfg(feature = "gzip")]
+fn open_gzip<'a>(input: impl Read + 'a, options: &Options) -> Result<Source<'a>, Error> {
+    let source = open_unpacked(Box::new(super::gzip::Unpacked::new(input)), options)?;
+    Ok(Source { format: format!("gzip, {}", source.format), ..source })
+}
+
+#[cfg(not(feature = "gzip"))]
+fn open_gzip<'a>(_: impl Read, _: &Options) -> Result<Source<'a>, Error> {
+    Err(Error::BadFile { problem: "a gzip file needs the cargo feature `gzip`".into() })
+}
+
+#[cfg(feature = "parquet")]
+use super::parquet::open_stream as open_parquet;
+
+#[cfg(not(feature = "parquet"))]
+fn open_parquet<'a>(_: impl Read) -> Result<Source<'a>, Error> {
+    Err(Error::BadFile { problem: "a Parquet file needs the cargo feature `parquet`".into() })
 }
 
 #[cfg(feature = "xlsx")]

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::Note;
 use super::cell::{Cell, number_category};
 use super::columns::Columns;
-use super::record::Record;
+use super::record::{Record, Stored};
 use crate::categories::Dictionary;
 use crate::schema::Lookup;
 use crate::text::quoted;
@@ -90,6 +90,15 @@ impl Input {
             }
         }
         Ok(())
+    }
+
+    /// The type that its cells are read as.
+    pub(super) fn stored(&self) -> Stored {
+        match self.cells {
+            Cells::Numbers(_) => Stored::Number,
+            Cells::Timestamps(_) => Stored::Timestamp,
+            Cells::Categories { .. } => Stored::Text,
+        }
     }
 
     /// Stands in for a cell that `add` has refused.

@@ -9,12 +9,16 @@ mod delimited;
 mod format;
 #[cfg(all(test, feature = "csv", feature = "xlsx"))]
 mod fuzz;
+#[cfg(feature = "gzip")]
+mod gzip;
 mod input;
 mod layout;
 mod limits;
 mod names;
 mod note;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod record;
 mod roles;
 #[cfg(feature = "xlsx")]
@@ -25,11 +29,14 @@ mod tally;
 mod tests;
 mod totals;
 mod training;
+pub(crate) mod whole;
 
 pub use batches::{Batch, Batches};
 pub use cell::is_number;
 pub use note::{Note, Reason};
 pub use options::{Decimal, Options, TextEncoding};
+#[cfg(feature = "parquet")]
+pub use parquet::is_panic_caught;
 pub use roles::Roles;
 pub use table::Table;
 pub use training::Training;

@@ -18,8 +18,10 @@ pub(crate) enum Stored {
     Truth,
     /// As `2024-01-31`.
     Date,
-    /// As `2024-01-31 12:00:00`, perhaps with a fraction, and with a `Z` if it is in UTC.
+    /// As `2024-01-31 12:00:00`, perhaps with a fraction.
     Timestamp,
+    /// The same in UTC, with a `Z`.
+    Instant,
 }
 
 impl Stored {
@@ -123,4 +125,9 @@ impl Record {
 pub(super) trait Records {
     /// Reads the next record that is not blank, and says whether there was one.
     fn read(&mut self, record: &mut Record) -> Result<bool, Error>;
+
+    /// The number of rows, if the file states it.
+    fn declared_rows(&self) -> Option<usize> {
+        None
+    }
 }

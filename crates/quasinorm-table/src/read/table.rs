@@ -53,7 +53,7 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Opens a file. Its contents tell its format, and its name does not matter.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        Self::from_reader(File::open(path)?, options)
+        Self::from_source(format::open_file(File::open(path)?, options)?, options)
     }
 
     /// Opens a file's bytes. The input needs no buffer.

@@ -1,0 +1,41 @@
+//! Unpacking gzip, within bounds.
+
+use std::io::{self, Read};
+
+use flate2::read::MultiGzDecoder;
+
+/// Beyond this size, a file may not expand by more than this factor. Real tables reach about twenty.
+const FREE_BYTES: u64 = 64 << 20;
+const MOST_EXPANSION: u64 = 200;
+
+pub(super) struct Unpacked<R> {
+    decoder: MultiGzDecoder<io::Take<R>>,
+    unpacked: u64,
+}
+
+impl<R: Read> Unpacked<R> {
+    pub(super) fn new(packed: R) -> Self {
+        // What is left of the limit tells how much has been read.
+        Self { decoder: MultiGzDecoder::new(packed.take(u64::MAX)), unpacked: 0 }
+    }
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|error| {
+            io::Error::new(
+                error.kind(),
+                format!("the gzip file is damaged or cut off ({error}); copy it again"),
+            )
+        })?;
+        self.unpacked += count as u64;
+        let packed = u64::MAX - self.decoder.get_ref().limit();
+        if self.unpacked > FREE_BYTES.max(MOST_EXPANSION.saturating_mul(packed)) {
+            let message = format!(
+                "the gzip file is over the limit of expanding {MOST_EXPANSION} times; if it is a real table, unpack it first"
+            );
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        }
+        Ok(count)
+    }
+}

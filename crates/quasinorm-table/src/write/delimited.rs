@@ -1,0 +1,113 @@
+//! Writing delimited text.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use super::{Format, Sink, Style};
+use crate::read::whole::Form;
+use crate::{Added, Batch, Error, is_number};
+
+/// Text that goes to `W`, which `close` ends.
+pub(super) struct Text<W: Write, Closed> {
+    writer: csv::Writer<W>,
+    close: fn(W) -> io::Result<Closed>,
+    width: usize,
+    has_decimal_commas: bool,
+    allows_formulas: bool,
+}
+
+/// The cell, with a leading `'` if a spreadsheet would run it as a formula.
+pub fn inert(cell: &str) -> Cow<'_, str> {
+    let is_formula =
+        cell.len() > 1 && cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(cell);
+    if is_formula { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// Keeps the kind of an error of the output, such as a broken pipe.
+fn failure(error: csv::Error) -> Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => Error::Io { kind: cause.kind(), message: cause.to_string() },
+        _ => io::Error::from(error).into(),
+    }
+}
+
+impl<W: Write, Closed> Text<W, Closed> {
+    pub(super) fn new(
+        mut output: W,
+        style: Style,
+        form: Form,
+        added: &[(String, Added)],
+        close: fn(W) -> io::Result<Closed>,
+    ) -> Result<Self, Error> {
+        let is_own = style.format != Format::PlainText;
+        let delimiter = match (style.format, form.delimiter) {
+            (Format::PlainText, _) => b',',
+            (Format::TabbedText, _) | (_, Some(b' ')) => b'\t',
+            (_, own) => own.unwrap_or(b','),
+        };
+        // The text is UTF-8, which the program that wrote another encoding would not assume.
+        if is_own && form.needs_mark {
+            output.write_all("\u{feff}".as_bytes())?;
+        }
+        let mut text = Self {
+            writer: csv::WriterBuilder::new().delimiter(delimiter).from_writer(output),
+            close,
+            width: form.names.len(),
+            has_decimal_commas: is_own && form.has_decimal_commas,
+            allows_formulas: style.allows_formulas,
+        };
+        let header = if is_own { &form.written } else { &form.names };
+        for name in header.iter().chain(added.iter().map(|(name, _)| name)) {
+            text.write_text(name).map_err(failure)?;
+        }
+        text.writer.write_record(None::<&[u8]>).map_err(failure)?;
+        Ok(text)
+    }
+
+    fn write_text(&mut self, cell: &str) -> csv::Result<()> {
+        self.writer
+            .write_field(if self.allows_formulas { cell.into() } else { inert(cell) }.as_bytes())
+    }
+
+    fn write_row(
+        &mut self,
+        batch: &Batch,
+        added: &[(String, Added)],
+        row: usize,
+    ) -> csv::Result<()> {
+        for column in 0..self.width {
+            self.write_text(batch.text(row, column))?;
+        }
+        for (_, cells) in added {
+            match cells {
+                Added::Numbers(numbers) if numbers[row].is_nan() => self.writer.write_field("")?,
+                Added::Numbers(numbers) => {
+                    let text = format!("{:?}", numbers[row]);
+                    self.writer.write_field(if self.has_decimal_commas {
+                        text.replace('.', ",")
+                    } else {
+                        text
+                    })?;
+                }
+                Added::Truths(truths) => self.writer.write_field(
+                    truths[row].map_or("", |truth| if truth { "true" } else { "false" }),
+                )?,
+                Added::Texts(texts) => self.write_text(&texts[row])?,
+            }
+        }
+        self.writer.write_record(None::<&[u8]>)
+    }
+}
+
+impl<W: Write, Closed> Sink for Text<W, Closed> {
+    fn write(&mut self, batch: &Batch, added: &[(String, Added)]) -> Result<(), Error> {
+        (0..batch.inputs().rows())
+            .try_for_each(|row| self.write_row(batch, added, row))
+            .map_err(failure)
+    }
+
+    fn finish(self: Box<Self>) -> Result<(), Error> {
+        (self.close)(self.writer.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! Writing a table again, every row and column in order, with columns of results beside it.
+
+#[cfg(feature = "csv")]
+mod delimited;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "xlsx")]
+mod workbook;
+
+use std::fmt;
+use std::io::Write;
+use std::mem::{Discriminant, discriminant};
+use std::path::Path;
+
+#[cfg(feature = "csv")]
+pub use delimited::inert;
+
+use crate::text::quoted;
+use crate::{Added, Batch, Batches, Error};
+
+/// A kind of file to write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Text with the table's own separator, decimal mark and header. A tab stands in for runs of
+    /// blanks, and a comma where the table was not text.
+    #[default]
+    OwnText,
+    /// The same, compressed by gzip.
+    PackedText,
+    /// The same, with tabs as separators.
+    TabbedText,
+    /// Text with commas as separators, and distinct names. The added numbers have decimal points.
+    PlainText,
+    /// An `.xlsx` workbook with a frozen header and a filter. A row in which an added truth holds is marked.
+    Workbook,
+    /// Parquet. Columns that neither their file nor the schema gives a type are text.
+    Parquet,
+}
+
+impl Format {
+    /// The format that a file's extension asks for. A file without one is text.
+    pub fn of_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let extension =
+            path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match &*extension {
+            "" | "csv" | "txt" | "dat" => Ok(Self::OwnText),
+            "gz" => Ok(Self::PackedText),
+            "tsv" | "tab" => Ok(Self::TabbedText),
+            "xlsx" => Ok(Self::Workbook),
+            "parquet" | "pq" => Ok(Self::Parquet),
+            other => {
+                let problem = format!(
+                    "a table cannot be written as {}; end its name in .csv, .tsv, .csv.gz, .xlsx or .parquet",
+                    quoted(other)
+                );
+                Err(Error::BadOption { problem })
+            }
+        }
+    }
+
+    /// Refuses a number of rows that this format cannot hold.
+    pub fn check_rows(self, rows: usize) -> Result<(), Error> {
+        /// A sheet's rows, less the header.
+        const SHEET_ROWS: usize = (1 << 20) - 1;
+        if self == Self::Workbook && rows > SHEET_ROWS {
+            let message = format!(
+                "the table is over a workbook's limit of {SHEET_ROWS} rows; write .csv or .parquet"
+            );
+            return Err(Error::OverLimit { limit: SHEET_ROWS, line: None, message });
+        }
+        Ok(())
+    }
+}
+
+/// How a table is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Style {
+    /// The kind of file.
+    pub format: Format,
+    /// In text, a cell that a spreadsheet would run as a formula gets a leading `'`, unless this is set.
+    pub allows_formulas: bool,
+}
+
+/// Writes a table's batches as they are read, each with added columns.
+///
+/// ```
+/// # #[cfg(feature = "csv")] {
+/// use quasinorm_table::{Added, Options, Schema, Style, Table, Writer};
+///
+/// let table = Table::from_reader("id;size\n007;1,5\n".as_bytes(), &Options::default())?;
+/// let batches = table.batches(&Schema::new(Vec::new(), Vec::new()))?;
+/// let half = |cells| [("half".to_owned(), Added::Numbers(cells))];
+///
+/// let mut text = Vec::new();
+/// let mut writer = Writer::new(&mut text, Style::default(), &batches, &half(Vec::new()))?;
+/// for batch in batches {
+///     writer.write(&batch?, &half(vec![0.75]))?;
+/// }
+/// writer.finish()?;
+/// assert_eq!(text, b"id;size;half\n007;1,5;0,75\n");
+/// # }
+/// # Ok::<(), quasinorm_table::Error>(())
+/// ```
+pub struct Writer<'a> {
+    sink: Box<dyn Sink + 'a>,
+    format: Format,
+    width: usize,
+    added: Vec<Discriminant<Added>>,
+    rows: usize,
+}
+
+/// One format's part of the work. The columns that it is given have been checked.
+trait Sink {
+    fn write(&mut self, batch: &Batch, added: &[(String, Added)]) -> Result<(), Error>;
+    fn finish(self: Box<Self>) -> Result<(), Error>;
+}
+
+impl<'a> Writer<'a> {
+    /// Starts a file for these `batches`. Of `added`, only the names and the types count.
+    pub fn new(
+        output: impl Write + Send + 'a,
+        style: Style,
+        batches: &Batches<'_>,
+        added: &[(String, Added)],
+    ) -> Result<Self, Error> {
+        batches.check_new_names(added.iter().map(|(name, _)| name.as_str()))?;
+        let form = batches.form();
+        let width = form.names.len();
+        let output: Box<dyn Write + Send + 'a> = Box::new(output);
+        let sink: Box<dyn Sink + 'a> = match style.format {
+            #[cfg(feature = "csv")]
+            Format::OwnText | Format::TabbedText | Format::PlainText => {
+                Box::new(delimited::Text::new(output, style, form, added, Ok)?)
+            }
+            #[cfg(feature = "gzip")]
+            Format::PackedText => {
+                let packer = flate2::write::GzEncoder::new(output, flate2::Compression::default());
+                Box::new(delimited::Text::new(
+                    packer,
+                    style,
+                    form,
+                    added,
+                    flate2::write::GzEncoder::finish,
+                )?)
+            }
+            #[cfg(feature = "xlsx")]
+            Format::Workbook => Box::new(workbook::Workbook::new(output, form, added)?),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => Box::new(parquet::Parquet::new(output, form, added)?),
+            #[allow(unreachable_patterns, reason = "it is reached only without some feature")]
+            format => {
+                return Err(Error::BadOption {
+                    problem: format!("{format:?} needs another cargo feature"),
+                });
+            }
+        };
+        let added = added.iter().map(|(_, cells)| discriminant(cells)).collect();
+        Ok(Self { sink, format: style.format, width, added, rows: 0 })
+    }
+
+    /// Writes the next rows. The `added` columns are like the first ones, and as long as the batch.
+    pub fn write(&mut self, batch: &Batch, added: &[(String, Added)]) -> Result<(), Error> {
+        let rows = batch.inputs().rows();
+        let is_alike =
+            added.iter().map(|(_, cells)| discriminant(cells)).eq(self.added.iter().copied());
+        if !is_alike
+            || batch.cell(0, self.width - 1).is_none()
+            || batch.cell(0, self.width).is_some()
+        {
+            return Err(Error::BadOption {
+                problem: "the columns are not those that the file began with".into(),
+            });
+        }
+        if let Some((name, cells)) = added.iter().find(|(_, cells)| cells.rows() != rows) {
+            return Err(Error::WrongLength {
+                column: name.clone(),
+                found: cells.rows(),
+                expected: rows,
+            });
+        }
+        self.rows += rows;
+        self.format.check_rows(self.rows)?;
+        self.sink.write(batch, added)
+    }
+
+    /// Ends the file, which is not whole until then.
+    pub fn finish(self) -> Result<(), Error> {
+        self.sink.finish()
+    }
+}
+
+impl Batches<'_> {
+    fn check_new_names<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> Result<(), Error> {
+        let Some(name) = names.find(|&name| self.names().iter().any(|own| own == name)) else {
+            return Ok(());
+        };
+        let problem =
+            format!("the table already has a column {}; rename or remove it", quoted(name));
+        Err(Error::BadRole { column: name.into(), problem })
+    }
+}
+
+impl fmt::Debug for Writer<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Writer").field("format", &self.format).finish_non_exhaustive()
+    }
+}
