@@ -1,8 +1,15 @@
 //! The `quasinorm` command: tables in, tables and reports out.
 
 mod commands;
+mod errors;
+mod interrupt;
+mod lists;
+mod outliers;
 mod output;
 mod reading;
+mod rereading;
+mod settings;
+mod sorter;
 mod text;
 
 use std::io::{ErrorKind, Write};
@@ -13,7 +20,7 @@ use commands::{fit, generate, predict, score};
 
 const EXAMPLES: &str = "Examples:
   quasinorm generate -o demo.csv
-  quasinorm fit demo.csv --outliers bad-rows.csv --report report.html
+  quasinorm fit demo.csv --review review.xlsx --report report.html
   quasinorm predict model.ron demo.csv --interval 0.9
   quasinorm score model.ron demo.csv";
 
@@ -38,7 +45,8 @@ enum Command {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
-    output::clean_up_on_interrupt()?;
+    interrupt::clean_up_on_interrupt()?;
+    silence_parquet_panics();
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
@@ -54,11 +62,28 @@ fn run(command: Command) -> anyhow::Result<()> {
 
 /// Whether the reader of our output has gone away, as `head` does.
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    let io = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
-        Some(csv::ErrorKind::Io(io)) => Some(io),
-        _ => error.downcast_ref::<std::io::Error>(),
+    let kind = |cause: &(dyn std::error::Error + 'static)| {
+        if let Some(quasinorm_table::Error::Io { kind, .. }) = cause.downcast_ref() {
+            return Some(*kind);
+        }
+        let io = cause.downcast_ref::<std::io::Error>();
+        let csv = cause.downcast_ref::<csv::Error>().or_else(|| io?.get_ref()?.downcast_ref());
+        match csv.map(csv::Error::kind) {
+            Some(csv::ErrorKind::Io(io)) => Some(io.kind()),
+            _ => io.map(std::io::Error::kind),
+        }
     };
-    io.is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
+    error.chain().any(|cause| kind(cause) == Some(ErrorKind::BrokenPipe))
+}
+
+/// The Parquet library panics on some damaged files, which the reader reports as errors of its own.
+fn silence_parquet_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !quasinorm_table::is_panic_caught() {
+            usual(panic);
+        }
+    }));
 }
 
 fn main() -> ExitCode {

@@ -1,103 +1,162 @@
 //! Writing files whole or not at all, and never over an input.
 
-use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use quasinorm_table::is_number;
 use tempfile::TempPath;
 
-/// The drafts that an interruption must remove.
-fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+use crate::interrupt::drafts;
+
+/// What a path stands for.
+enum Destination {
+    StandardOutput,
+    /// A pipe, a device or an open descriptor, which cannot be replaced.
+    Stream(PathBuf),
+    /// The file at the end of any links, which may not exist yet.
+    File(PathBuf),
 }
 
-pub(crate) fn clean_up_on_interrupt() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
-        // The lock is held to the end, so no draft is started or put in place meanwhile.
-        let drafts = drafts();
-        drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
-        crate::text::tell("\ninterrupted", "no file was left half written");
-        std::process::exit(130);
-    })?)
+impl Destination {
+    fn of(path: &Path) -> io::Result<Self> {
+        /// As many as the system itself follows.
+        const MOST_LINKS: usize = 40;
+        if path == Path::new("-") {
+            return Ok(Self::StandardOutput);
+        }
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let text = path.to_string_lossy();
+            let is_folder =
+                path.is_dir() || text.trim_end_matches('.').ends_with(std::path::is_separator);
+            let Some(name) = path.file_name().filter(|_| !is_folder) else {
+                return Err(io::Error::other("it names a folder; add a file's name"));
+            };
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            let folder = fs::canonicalize(folder.unwrap_or(Path::new(".")))?;
+            // The shell may have opened the file behind a descriptor for appending.
+            if fs::canonicalize("/dev/fd").is_ok_and(|descriptors| descriptors == folder) {
+                return Ok(if name == "1" { Self::StandardOutput } else { Self::Stream(path) });
+            }
+            match fs::read_link(&path) {
+                Ok(target) => path = folder.join(target),
+                Err(_) if path.exists() && !path.is_file() => return Ok(Self::Stream(path)),
+                Err(_) => return Ok(Self::File(folder.join(name))),
+            }
+        }
+        Err(io::Error::other("its links go round in a circle"))
+    }
 }
 
-/// The file that a path names, through any links, even if it does not exist yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| {
-        let folder =
-            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(fs::canonicalize(folder)?.join(path.file_name().unwrap_or_default()))
-    })
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
-/// Refuses, before any work is done, outputs that cannot be written, or would replace an input or each other.
+/// Refuses, before any work is done, outputs that cannot be written, or would replace an input or
+/// each other. It says whether one of them is standard output.
 pub(crate) fn check<'a>(
     inputs: &[&Path],
     outputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
+) -> Result<bool> {
     let actual = |path: &&Path| {
         fs::canonicalize(if *path == Path::new("-") { Path::new("/dev/stdin") } else { path }).ok()
     };
     let mut taken: Vec<PathBuf> = inputs.iter().filter_map(actual).collect();
+    let mut is_standard_taken = false;
     for output in outputs {
-        if let Output::Draft { destination, .. } = Output::create(Some(output))? {
+        let file = match Destination::of(output).with_context(|| cannot_write(output))? {
+            Destination::StandardOutput => {
+                ensure!(
+                    !is_standard_taken,
+                    "two results would be mixed on standard output; give one of them a file"
+                );
+                is_standard_taken = true;
+                actual(&Path::new("/dev/stdout"))
+            }
+            Destination::Stream(path) => actual(&path.as_path()),
+            Destination::File(path) => Output::create(Some(output)).map(|_| Some(path))?,
+        };
+        if let Some(file) = file.filter(|file| file.is_file() || !file.exists()) {
             ensure!(
-                !taken.contains(&destination),
+                !taken.contains(&file),
                 "{} is also an input or another output; choose another name",
                 output.display()
             );
-            taken.push(destination);
+            taken.push(file);
         }
     }
-    Ok(())
+    Ok(is_standard_taken)
+}
+
+/// Where a command's summary goes: to standard output, unless another result has taken that.
+pub(crate) fn summary_stream(is_standard_taken: bool, is_json: bool) -> Result<Box<dyn Write>> {
+    ensure!(
+        !(is_standard_taken && is_json),
+        "--json and another result would be mixed on standard output; give that one a file"
+    );
+    Ok(if is_standard_taken { Box::new(io::stderr()) } else { Box::new(io::stdout()) })
+}
+
+/// Writes one result.
+pub(crate) type Contents<'a> = Box<dyn FnOnce(&mut Output) -> Result<()> + 'a>;
+
+/// Every file is drafted before any is put in place. Streams come last, since their reader may leave.
+pub(crate) fn write_all(results: Vec<(&PathBuf, Contents<'_>)>) -> Result<()> {
+    let is_file = |path: &Path| matches!(Destination::of(path), Ok(Destination::File(_)));
+    let (files, streams): (Vec<_>, Vec<_>) =
+        results.into_iter().partition(|(path, _)| is_file(path));
+    let write = |(path, contents): (&PathBuf, Contents<'_>)| {
+        let mut output = Output::create(Some(path))?;
+        contents(&mut output).with_context(|| cannot_write(path))?;
+        Ok(output)
+    };
+    files
+        .into_iter()
+        .map(write)
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .try_for_each(Output::finish)?;
+    streams.into_iter().try_for_each(|stream| write(stream)?.finish())
 }
 
 /// Where results go.
 pub(crate) enum Output {
-    /// Standard output, a pipe or a device, which cannot be replaced.
-    Stream(Box<dyn Write>),
+    Stream(Box<dyn Write + Send>),
     /// A file beside its destination, which it replaces once it is whole.
-    Draft { file: File, draft: TempPath, destination: PathBuf },
+    Draft {
+        file: File,
+        draft: TempPath,
+        destination: PathBuf,
+    },
 }
 
 impl Output {
     /// No path, or `-`, is standard output.
     pub(crate) fn create(path: Option<&PathBuf>) -> Result<Self> {
-        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(Self::Stream(Box::new(io::stdout())));
-        };
-        Self::open(path).with_context(|| format!("cannot write {}", path.display()))
+        let path = path.map_or(Path::new("-"), PathBuf::as_path);
+        Self::open(path).with_context(|| cannot_write(path))
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Ok(Self::Stream(Box::new(File::options().write(true).open(path)?)));
-        }
-        let (destination, mut drafts) = (resolve(path)?, drafts());
-        let folder = destination.parent().unwrap_or(&destination);
+        let destination = match Destination::of(path)? {
+            Destination::StandardOutput => return Ok(Self::Stream(Box::new(io::stdout()))),
+            Destination::Stream(path) => {
+                return Ok(Self::Stream(Box::new(File::options().append(true).open(path)?)));
+            }
+            Destination::File(path) => path,
+        };
+        let (folder, mut drafts) = (destination.parent().unwrap_or(&destination), drafts());
         // Opened here, so that it has a new file's usual mode and not a private one.
         let (file, draft) = tempfile::Builder::new()
             .prefix(".quasinorm-")
             .make_in(folder, |path| File::create_new(path))?
             .into_parts();
         drafts.push(draft.to_path_buf());
-        if let Some(metadata) = existing {
+        if let Ok(metadata) = fs::metadata(&destination) {
             file.set_permissions(metadata.permissions())?;
         }
         Ok(Self::Draft { file, draft, destination })
-    }
-
-    /// An output that holds `contents`, not yet in place.
-    pub(crate) fn holding(path: &PathBuf, contents: &[u8]) -> Result<Self> {
-        let mut output = Self::create(Some(path))?;
-        output.write_all(contents).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(output)
     }
 
     /// Puts the file in place.
@@ -109,7 +168,7 @@ impl Output {
             file.sync_all()?;
             Ok(draft.persist(&destination)?)
         };
-        replace().with_context(|| format!("cannot write {}", destination.display()))
+        replace().with_context(|| cannot_write(&destination))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -128,11 +187,4 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.writer().flush()
     }
-}
-
-/// A cell that a spreadsheet will not run as a formula.
-pub(crate) fn inert(cell: &str) -> Cow<'_, str> {
-    let is_formula =
-        cell.len() > 1 && cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(cell);
-    if is_formula { format!("'{cell}").into() } else { cell.into() }
 }

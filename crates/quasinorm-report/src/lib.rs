@@ -11,7 +11,7 @@ pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
 pub use summary::Summary;
 #[doc(hidden)]
 pub use text::{counted, listed, quoted, rounded};
-pub use unusual::{UnusualRows, coverage_warning, unusual_inputs};
+pub use unusual::{UnusualRows, coverage_warning, misfit_warning, unusual_inputs};
 
 /// Why a fit could not be put into words.
 #[derive(Debug, thiserror::Error)]

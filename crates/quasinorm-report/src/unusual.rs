@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use quasinorm::{Frame, Model, Schema, Unusual};
 use quasinorm_table::Added;
 
-use crate::text::{counted, listed};
+use crate::text::{counted, listed, quoted};
 
 /// A warning, if the model's training rows were too few for an interval of this coverage.
 pub fn coverage_warning(model: &Model, coverage: f64) -> Option<String> {
@@ -14,6 +14,18 @@ pub fn coverage_warning(model: &Model, coverage: f64) -> Option<String> {
         "the model was fitted to too few rows to support --interval {coverage}: they support {:.3} at most, and these bounds are a guess at the tails",
         (1000.0 * supported).floor() / 1000.0
     ))
+}
+
+/// A warning, if so many of a target's new labels are flagged that the model is more likely at fault.
+pub fn misfit_warning(target: &str, flagged: usize, labelled: usize) -> Option<String> {
+    /// Fewer may be most of a handful of rows by chance.
+    const LEAST_FLAGGED: usize = 5;
+    (flagged >= LEAST_FLAGGED && flagged > labelled / 2).then(|| {
+        format!(
+            "the model of {} does not fit this batch: {flagged} of its {labelled} rows are far from their predictions, so a flag says little of a label. Check the units and the source, or fit these rows",
+            quoted(target)
+        )
+    })
 }
 
 /// The column `unusual_inputs`, from each row's [`Model::unusual_inputs`].

@@ -4,41 +4,46 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use quasinorm::{Fit, Regressor};
 use quasinorm_report::Summary;
 use quasinorm_table::Training;
 
 use super::{MAX_MODEL_BYTES, Threads};
-use crate::output::{self, Output, inert};
-use crate::reading::{Options, Roles};
-use crate::text::{command, tell};
+use crate::lists::Lists;
+use crate::outliers::{Outlier, Outliers};
+use crate::output::{self, Contents};
+use crate::reading::{Options, Roles, labels_of};
+use crate::rereading::Data;
+use crate::settings::Settings;
+use crate::text::{command, quoted, tell};
 
 const EXAMPLES: &str = "Examples:
   quasinorm fit data.csv
-  quasinorm fit data.xlsx --target price --drop address --outliers bad-rows.csv --report fit.html
+  quasinorm fit data.xlsx --target price --drop address --review review.xlsx --report fit.html
   quasinorm fit data.csv --solver adam --hidden 32,32 --effort thorough -o wide.ron";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// The table: delimited text or .xlsx, or - for standard input
+    /// The table: delimited text, gzip, .xlsx or Parquet, or - for standard input
     data: PathBuf,
     #[command(flatten)]
     roles: Roles,
     /// Where the model goes
     #[arg(long, short, value_name = "MODEL", default_value = "model.ron")]
     output: PathBuf,
-    /// Write the rows that look wrong as CSV, worst first
-    #[arg(long, value_name = "FILE")]
-    outliers: Option<PathBuf>,
+    #[command(flatten)]
+    lists: Lists,
     /// Write a self-contained page about the fit
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+    /// Also tell how each column was read, and what was trained
+    #[arg(long, short)]
+    verbose: bool,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -47,160 +52,74 @@ pub(crate) struct Arguments {
     reading: Options,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Training (chosen from the data unless given)")]
-struct Settings {
-    /// How long to train
-    #[arg(long, default_value = "normal")]
-    effort: Effort,
-    /// The seed; the same one gives the same model
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Judge labels by differences (linear) or by ratios (log)
-    #[arg(long, value_name = "SCALE", default_value = "auto")]
-    target_scale: TargetScale,
-    /// A value that is real, and never a placeholder, such as 0; may be repeated
-    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
-    valid: Vec<f64>,
-    /// What trains the model
-    #[arg(long, default_value = "auto")]
-    solver: Solver,
-    /// The widths of the hidden layers, such as 32,32; 0 for a linear model
-    #[arg(long, value_name = "WIDTHS", value_delimiter = ',')]
-    hidden: Option<Vec<usize>>,
-    /// The hidden layers' activation
-    #[arg(long)]
-    activation: Option<Activation>,
-    /// The loss's exponent: 2 is least squares, 0 the Cauchy loss
-    #[arg(long, allow_negative_numbers = true)]
-    p: Option<f64>,
-    /// The residual, in the target's units, at which the loss turns robust
-    #[arg(long, value_name = "SIZE")]
-    loss_scale: Option<f64>,
-    /// A fixed penalty on the squared parameters (not for fw)
-    #[arg(long, value_name = "STRENGTH")]
-    ridge: Option<f64>,
-    /// The radius of the l1 ball (fw only)
-    #[arg(long)]
-    radius: Option<f64>,
-    /// The number of random starts (auto and gn only)
-    #[arg(long, value_name = "N")]
-    restarts: Option<usize>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Effort {
-    Quick,
-    Normal,
-    Thorough,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum TargetScale {
-    Auto,
-    Linear,
-    Log,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Solver {
-    /// Linear fits, networks and trees, blended
-    Auto,
-    /// Damped Gauss-Newton
-    #[value(alias = "gauss-newton")]
-    Gn,
-    /// Adam on minibatches
-    Adam,
-    /// Two stages by the proximal point method
-    #[value(alias = "proximal")]
-    Prox,
-    /// Two stages by Frank-Wolfe, for sparse networks
-    #[value(alias = "frank-wolfe")]
-    Fw,
-    /// Boosted trees alone
-    Trees,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Activation {
-    Tanh,
-    Softplus,
-    Logistic,
-    Relu,
-}
-
-impl Settings {
-    fn regressor(&self) -> Result<Regressor> {
-        let effort = match self.effort {
-            Effort::Quick => quasinorm::Effort::Quick,
-            Effort::Normal => quasinorm::Effort::Normal,
-            Effort::Thorough => quasinorm::Effort::Thorough,
-        };
-        let solver = match self.solver {
-            Solver::Auto => quasinorm::Solver::Auto,
-            Solver::Gn => quasinorm::Solver::GaussNewton,
-            Solver::Adam => quasinorm::Solver::Adam,
-            Solver::Prox => quasinorm::Solver::Proximal,
-            Solver::Fw => quasinorm::Solver::FrankWolfe,
-            Solver::Trees => quasinorm::Solver::Trees,
-        };
-        let activation = self.activation.map(|activation| match activation {
-            Activation::Tanh => quasinorm::Activation::Tanh,
-            Activation::Softplus => quasinorm::Activation::Softplus,
-            Activation::Logistic => quasinorm::Activation::Logistic,
-            Activation::Relu => quasinorm::Activation::Relu,
-        });
-        let target_scale = match self.target_scale {
-            TargetScale::Auto => quasinorm::TargetScale::Auto,
-            TargetScale::Linear => quasinorm::TargetScale::Linear,
-            TargetScale::Log => quasinorm::TargetScale::Log,
-        };
-        let mut regressor = Regressor::new()
-            .seed(self.seed)
-            .effort(effort)
-            .solver(solver)
-            .target_scale(target_scale);
-        if let Some(activation) = activation {
-            regressor = regressor.activation(activation);
-        }
-        if let Some(widths) = self.hidden.as_deref() {
-            regressor =
-                regressor.hidden(if widths == [0] { &[] } else { widths }).context("--hidden")?;
-        }
-        if let Some(restarts) = self.restarts {
-            regressor = regressor.restarts(restarts).context("--restarts")?;
-        }
-        type Setter = fn(Regressor, f64) -> Result<Regressor, quasinorm::Error>;
-        let numbers: [(&str, Setter, &[f64]); 5] = [
-            ("--p", Regressor::p, self.p.as_slice()),
-            ("--loss-scale", Regressor::loss_scale, self.loss_scale.as_slice()),
-            ("--ridge", Regressor::ridge, self.ridge.as_slice()),
-            ("--radius", Regressor::radius, self.radius.as_slice()),
-            ("--valid", Regressor::valid, &self.valid),
-        ];
-        for (flag, set, values) in numbers {
-            for &value in values {
-                regressor = set(regressor, value).context(flag)?;
-            }
-        }
-        Ok(regressor)
-    }
-}
-
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { data, output, outliers, report, .. } = arguments;
-    let mut regressor = arguments.settings.regressor()?;
-    output::check(&[data], [output].into_iter().chain(outliers).chain(report))?;
+    let Arguments { data, output, lists, report, json, verbose, .. } = arguments;
+    let (regressor, style) = (arguments.settings.regressor()?, lists.review_style()?);
+    let is_standard_taken =
+        output::check(&[data], [output].into_iter().chain(lists.paths()).chain(report))?;
+    let mut summary_stream = output::summary_stream(is_standard_taken, *json)?;
     arguments.threads.start()?;
 
     let spinner = ProgressBar::new_spinner()
         .with_style(ProgressStyle::with_template("{spinner} {elapsed} {msg}")?);
     let spinner = spinner.with_message("reading").with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let in_data = || data.display().to_string();
-    let table = arguments.reading.open(data).with_context(in_data)?;
-    let mut training = table.read_training(&arguments.roles.to_library()).with_context(in_data)?;
+    let source = data.display().to_string();
+    let is_reread = lists.review.is_some() || report.is_some();
+    let data = Data::new(data, &arguments.reading, is_reread).context(source.clone())?;
+    let mut training = data.training(&arguments.roles).context(source.clone())?;
+    if lists.review.is_some() {
+        data.check_review(&training, style).context("--review")?;
+    }
+    let fit = train(regressor, &mut training, &spinner)?;
+    drop(spinner);
 
+    let mut summary = Summary::new(&source, &training, &fit)?;
+    let model = fit.model.to_ron();
+    ensure!(
+        model.len() as u64 <= MAX_MODEL_BYTES,
+        "the model is over the limit of 256 MiB for a model file; use smaller --hidden layers"
+    );
+    let mut results: Vec<(&PathBuf, Contents<'_>)> =
+        vec![(output, Box::new(|file| Ok(file.write_all(model.as_bytes())?)))];
+    if let Some(path) = &lists.review {
+        results.push((path, Box::new(|file| data.write_review(&training, &fit, style, file))));
+    }
+    if let Some(path) = &lists.outliers {
+        results.push((
+            path,
+            Box::new(|file| Ok(outliers(&training, &fit)?.write(file, training.labels.names())?)),
+        ));
+    }
+    if let Some(path) = report {
+        let (names, cells) = data.ids(&training, &summary.suspects())?;
+        summary = summary.with_ids(names, cells);
+        let page = summary.html(&command(), arguments.settings.seed)?;
+        results.push((path, Box::new(move |file| Ok(file.write_all(page.as_bytes())?))));
+    }
+    output::write_all(results)?;
+
+    summary.notes(*verbose).iter().for_each(|note| tell("note", note));
+    warn_of_an_old_review(&training);
+    let files = [
+        ("Review", lists.review.as_ref()),
+        ("Outliers", lists.outliers.as_ref()),
+        ("Report", report.as_ref()),
+        ("Model", Some(output)),
+    ];
+    let files: Vec<_> = files
+        .into_iter()
+        .filter_map(|(heading, path)| Some((heading, path?.display().to_string())))
+        .collect();
+    let text = if *json {
+        summary.json(&output.display().to_string())
+    } else {
+        summary.text(&files, *verbose)
+    };
+    Ok(summary_stream.write_all(text.as_bytes())?)
+}
+
+fn train(mut regressor: Regressor, training: &mut Training, spinner: &ProgressBar) -> Result<Fit> {
     if let Some(weights) = training.weights.take() {
         regressor = regressor.weights(weights)?;
     }
@@ -210,75 +129,47 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if let Some(name) = &training.time {
         regressor = regressor.time(name);
     }
-    let fit =
-        regressor.diagnose_frame_observed(&training.inputs, &training.labels, |progress| {
-            if !spinner.is_hidden() && !spinner.message().ends_with(progress.stage) {
-                spinner.set_message(format!(
-                    "target {}: training {}",
-                    progress.target + 1,
-                    progress.stage
-                ));
-            }
-            ControlFlow::Continue(())
-        })?;
-    drop(spinner);
-
-    // Every file is drafted before any is put in place.
-    let source = in_data();
-    let summary = Summary::new(&source, &training, &fit)?;
-    let model = fit.model.to_ron();
-    ensure!(
-        model.len() as u64 <= MAX_MODEL_BYTES,
-        "the model is over the limit of 256 MiB for a model file; use smaller --hidden layers"
-    );
-    let mut drafts = vec![Output::holding(output, model.as_bytes())?];
-    if let Some(path) = outliers {
-        drafts.push(Output::holding(path, &outlier_list(&training, &fit)?)?);
-    }
-    if let Some(path) = report {
-        drafts.push(Output::holding(
-            path,
-            summary.html(&command(), arguments.settings.seed)?.as_bytes(),
-        )?);
-    }
-    drafts.into_iter().try_for_each(Output::finish)?;
-
-    summary.notes(true).iter().for_each(|note| tell("note", note));
-    let output = output.display().to_string();
-    let text = if arguments.json {
-        summary.json(&output)
-    } else {
-        summary.text(&[("Model", output)], true)
-    };
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    Ok(regressor.diagnose_frame_observed(&training.inputs, &training.labels, |progress| {
+        if !spinner.is_hidden() && !spinner.message().ends_with(progress.stage) {
+            spinner.set_message(format!(
+                "target {}: training {}",
+                progress.target + 1,
+                progress.stage
+            ));
+        }
+        ControlFlow::Continue(())
+    })?)
 }
 
-/// With several targets, a last column says which label is wrong.
-fn outlier_list(training: &Training, fit: &Fit) -> Result<Vec<u8>> {
-    let targets = training.labels.names();
-    let mut flagged: Vec<(usize, usize)> = fit
-        .targets
-        .iter()
-        .enumerate()
-        .flat_map(|(target, diagnosis)| diagnosis.outliers.iter().map(move |&row| (target, row)))
-        .collect();
-    let score = |&(target, row): &(usize, usize)| fit.targets[target].scores[row];
-    flagged.sort_by(|a, b| score(b).total_cmp(&score(a)));
-
-    let (mut writer, width) =
-        (csv::Writer::from_writer(Vec::new()), if targets.len() > 1 { 5 } else { 4 });
-    writer.write_record(&["line", "label", "prediction", "score", "target"][..width])?;
-    for place @ (target, row) in flagged {
-        let numbers = [
-            crate::reading::labels_of(&training.labels, target)[row],
-            fit.targets[target].predictions[row],
-            score(&place),
-        ];
-        writer.serialize((
-            training.inputs.line(row),
-            numbers,
-            &[inert(&targets[target])][..width - 4],
-        ))?;
+fn outliers(training: &Training, fit: &Fit) -> Result<Outliers> {
+    let mut outliers = Outliers::default();
+    for (target, diagnosis) in fit.targets.iter().enumerate() {
+        for &row in &diagnosis.outliers {
+            outliers.push(Outlier {
+                line: training.inputs.line(row).unwrap_or_default(),
+                target,
+                label: labels_of(&training.labels, target)[row],
+                prediction: diagnosis.predictions[row],
+                score: diagnosis.scores[row],
+            })?;
+        }
     }
-    Ok(writer.into_inner()?)
+    Ok(outliers)
+}
+
+/// A review that has been mended and is fitted again would give its own labels away.
+fn warn_of_an_old_review(training: &Training) {
+    let added = training.labels.names().iter().flat_map(|name| {
+        ["score", "p_wrong", "suggested"].map(|suffix| format!("{name}_{suffix}"))
+    });
+    let found: Vec<String> = added.filter(|name| training.inputs.column(name).is_some()).collect();
+    if let [first, _, ..] = &found[..] {
+        tell(
+            "warning",
+            format_args!(
+                "{} and the columns beside it come from a review of these labels, so the expected error is too low; remove them",
+                quoted(first)
+            ),
+        );
+    }
 }

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use quasinorm::{Column, Encoding, Model, Schema};
+use quasinorm_report::UnusualRows;
 use quasinorm_table::{Batches, Table};
 
 use crate::reading::Options;
@@ -38,7 +39,7 @@ impl Threads {
 struct Application {
     /// A model from `quasinorm fit`
     model: PathBuf,
-    /// The table: delimited text or .xlsx, or - for standard input
+    /// The table: delimited text, gzip, .xlsx or Parquet, or - for standard input
     data: PathBuf,
     #[command(flatten)]
     threads: Threads,
@@ -91,9 +92,12 @@ fn by_position(table: &Table<'_>, model: &Model) -> Result<Schema> {
     Ok(Schema::new(columns.collect(), (0..targets).map(target).collect()))
 }
 
-/// Tells what was skipped, missing or unseen.
-fn tell_notes(batches: &Batches<'_>) {
+/// Tells what was skipped, missing, unseen or outside the training data.
+fn tell_notes(batches: &Batches<'_>, unusual: &UnusualRows, schema: &Schema) {
     for note in batches.notes() {
         tell(if note.is_warning() { "warning" } else { "note" }, note);
+    }
+    if let Some(warning) = unusual.warning(schema) {
+        tell("warning", warning);
     }
 }

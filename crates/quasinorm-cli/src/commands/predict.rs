@@ -1,11 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use quasinorm_report::{UnusualRows, coverage_warning};
+use quasinorm::{Frame, Model, Schema};
+use quasinorm_report::{UnusualRows, coverage_warning, unusual_inputs};
+use quasinorm_table::{Added, Format, Writer};
 
 use super::{Application, tell_notes};
-use crate::output::{self, Output, inert};
-use crate::text::{quoted, tell};
+use crate::lists::style;
+use crate::output::{self, Output};
+use crate::text::{counted, tell};
 
 #[derive(clap::Args)]
 #[command(
@@ -18,68 +21,95 @@ pub(crate) struct Arguments {
     /// Add NAME_lower and NAME_upper, which hold this share of sound labels, such as 0.9
     #[arg(long, value_name = "SHARE")]
     interval: Option<f64>,
+    /// Add unusual_inputs, which names those that are outside the training data, unseen or missing
+    #[arg(long)]
+    check_inputs: bool,
+    /// Write the table's own separator, decimal mark and header; or .xlsx or .parquet, if the output is so named
+    #[arg(long)]
+    keep_dialect: bool,
+    /// Put no ' before cells that a spreadsheet would run as formulas
+    #[arg(long)]
+    no_formula_guard: bool,
     #[command(flatten)]
     application: Application,
 }
 
-pub(crate) fn run(Arguments { output, interval, application }: &Arguments) -> Result<()> {
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let Arguments { output, interval, check_inputs, keep_dialect, no_formula_guard, application } =
+        arguments;
     ensure!(
         interval.is_none_or(|share| share > 0.0 && share < 1.0),
         "--interval must be above 0 and below 1, such as 0.9"
     );
-    output::check(&[&application.model, &application.data], output)?;
+    let format = if *keep_dialect {
+        Format::of_path(output.clone().unwrap_or_default())?
+    } else {
+        Format::PlainText
+    };
+    output::check(
+        &[&application.model, &application.data],
+        [&output.clone().unwrap_or("-".into())],
+    )?;
     let (model, schema, mut batches) = application.open()?;
 
-    let suffixes = &["predicted", "lower", "upper"][..if interval.is_some() { 3 } else { 1 }];
-    let added: Vec<String> = schema
-        .targets
-        .iter()
-        .flat_map(|name| suffixes.iter().map(move |suffix| format!("{name}_{suffix}")))
-        .collect();
-    for name in &added {
-        ensure!(
-            !batches.names().contains(name),
-            "the table already has a column {}; rename or remove it",
-            quoted(name)
-        );
-    }
+    let mut unusual_rows = UnusualRows::default();
+    let mut added = |inputs: Option<&Frame>| {
+        let unusual =
+            inputs.map(|inputs| model.unusual_inputs(inputs)).transpose()?.unwrap_or_default();
+        inputs.inspect(|inputs| unusual_rows.count(inputs, &unusual));
+        let mut columns = predictions(&model, &schema, inputs, *interval)?;
+        columns.extend(check_inputs.then(|| unusual_inputs(&schema, &unusual)));
+        anyhow::Ok(columns)
+    };
     // A table that cannot be read at all prints nothing.
     let mut next = application.in_data(batches.next().transpose())?;
     let mut output = Output::create(output.as_ref())?;
-    let mut writer = csv::Writer::from_writer(&mut output);
-    writer
-        .write_record(batches.names().iter().chain(&added).map(|name| inert(name).into_owned()))?;
-
-    let mut extrapolation = UnusualRows::default();
+    let mut writer =
+        Writer::new(&mut output, style(format, *no_formula_guard), &batches, &added(None)?)?;
     while let Some(batch) = next {
-        let inputs = batch.inputs();
-        let predictions = model.predict_frame(inputs)?;
-        extrapolation.count(inputs, &model.unusual_inputs(inputs)?);
-        let bounds =
-            interval.map(|share| model.predict_frame_interval(inputs, share)).transpose()?;
-        for row in 0..inputs.rows() {
-            for cell in (0..).map_while(|column| batch.cell(row, column)) {
-                writer.write_field(inert(cell).as_bytes())?;
-            }
-            for index in row * model.targets()..(row + 1) * model.targets() {
-                let range = bounds.iter().flat_map(|bounds| <[f64; 2]>::from(bounds[index]));
-                [predictions[index]]
-                    .into_iter()
-                    .chain(range)
-                    .try_for_each(|value| writer.write_field(format!("{value:?}")))?;
-            }
-            writer.write_record(None::<&[u8]>)?;
-        }
+        writer.write(&batch, &added(Some(batch.inputs()))?)?;
         next = application.in_data(batches.next().transpose())?;
     }
-    writer.flush()?;
-    drop(writer);
-    tell_notes(&batches);
-    if let Some(warning) = extrapolation.warning(&schema) {
-        tell("warning", warning);
+    writer.finish()?;
+    output.finish()?;
+
+    tell_notes(&batches, &unusual_rows, &schema);
+    if unusual_rows.rows() > 0 && !check_inputs {
+        let rows = counted(unusual_rows.rows(), "row");
+        tell(
+            "note",
+            format_args!(
+                "{rows} with an input that is outside the training data, unseen or missing; --check-inputs names them"
+            ),
+        );
     }
     if let Some(warning) = interval.and_then(|share| coverage_warning(&model, share)) {
         tell("warning", warning);
     }
-    output.finish()
+    Ok(())
+}
+
+/// Each target's predictions, and their bounds. Without inputs, the columns are empty.
+fn predictions(
+    model: &Model,
+    schema: &Schema,
+    inputs: Option<&Frame>,
+    interval: Option<f64>,
+) -> Result<Vec<(String, Added)>> {
+    let predicted = inputs.map(|inputs| model.predict_frame(inputs)).transpose()?;
+    let mut figures = vec![("predicted", predicted.unwrap_or_default())];
+    if let Some(share) = interval {
+        let bounds =
+            inputs.map(|inputs| model.predict_frame_interval(inputs, share)).transpose()?;
+        let (lower, upper) = bounds.into_iter().flatten().unzip();
+        figures.extend([("lower", lower), ("upper", upper)]);
+    }
+    let mut columns = Vec::new();
+    for (target, name) in schema.targets.iter().enumerate() {
+        for (suffix, values) in &figures {
+            let own = values.iter().skip(target).step_by(model.targets()).copied().collect();
+            columns.push((format!("{name}_{suffix}"), Added::Numbers(own)));
+        }
+    }
+    Ok(columns)
 }

@@ -1,79 +1,128 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use quasinorm::Assessment;
+use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, UnusualRows, misfit_warning};
+use quasinorm_table::Writer;
+use serde_json::{Value, json};
 
 use super::{Application, tell_notes};
+use crate::errors::{Errors, Figures};
+use crate::lists::Lists;
+use crate::outliers::{Outlier, Outliers};
+use crate::output::{self, Output};
 use crate::reading::labels_of;
-use crate::text::{counted, quoted, rounded};
+use crate::text::{counted, quoted, rounded, tell};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  quasinorm score model.ron test.csv --json")]
+#[command(
+    after_help = "Examples:\n  quasinorm score model.ron test.csv --json\n  quasinorm score model.ron new.csv --review review.xlsx"
+)]
 pub(crate) struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    lists: Lists,
+    #[command(flatten)]
     application: Application,
 }
 
-/// One target's absolute errors, on the rows that look sound and on those that look wrong.
-#[derive(Clone, Default)]
-struct Errors {
-    sound: Vec<f64>,
-    wrong: Vec<f64>,
-}
-
-fn mean(errors: &[f64]) -> f64 {
-    errors.iter().map(|error| error / errors.len() as f64).sum()
-}
-
-pub(crate) fn run(Arguments { json, application }: &Arguments) -> Result<()> {
+pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<()> {
+    let style = lists.review_style()?;
+    let is_standard_taken = output::check(&[&application.model, &application.data], lists.paths())?;
+    let mut summary_stream = output::summary_stream(is_standard_taken, *json)?;
     let (model, schema, mut batches) = application.open()?;
-    let mut errors = vec![Errors::default(); model.targets()];
+
+    let mut review = lists.review.as_ref().map(|path| Output::create(Some(path))).transpose()?;
+    let added = ReviewedRows::empty().columns(&schema);
+    let mut writer =
+        review.as_mut().map(|file| Writer::new(file, style, &batches, &added)).transpose()?;
+    let mut errors: Vec<Errors> = schema.targets.iter().map(|_| Errors::default()).collect();
+    let (mut outliers, mut unusual_rows) = (Outliers::default(), UnusualRows::default());
     for batch in &mut batches {
         let batch = application.in_data(batch)?;
-        let labels = application.in_data(batch.labels())?;
-        let assessments = model.assess_frame(batch.inputs(), &labels)?;
-        for (row, assessments) in assessments.chunks(errors.len()).enumerate() {
-            for (target, assessment) in assessments.iter().enumerate() {
-                let Some(assessment) = assessment else { continue };
-                let Errors { sound, wrong } = &mut errors[target];
-                let list = if assessment.is_flagged { wrong } else { sound };
-                list.push((labels_of(&labels, target)[row] - assessment.prediction).abs());
+        let (inputs, labels) = (batch.inputs(), application.in_data(batch.labels())?);
+        let assessments = if let Some(writer) = &mut writer {
+            let reviewed = ReviewedRows::new(&model, inputs, &labels, REVIEW_COVERAGE)?;
+            writer.write(&batch, &reviewed.columns(&schema))?;
+            reviewed.reviews.iter().map(|review| review.as_ref()?.assessment).collect()
+        } else {
+            model.assess_frame(inputs, &labels)?
+        };
+        unusual_rows.count(inputs, &model.unusual_inputs(inputs)?);
+        for (index, assessment) in assessments.into_iter().enumerate() {
+            let Some(Assessment { prediction, score, is_flagged, .. }) = assessment else {
+                continue;
+            };
+            let (row, target) = (index / errors.len(), index % errors.len());
+            let (label, line) =
+                (labels_of(&labels, target)[row], inputs.line(row).unwrap_or_default());
+            errors[target].push((label - prediction).abs(), is_flagged)?;
+            if is_flagged && lists.outliers.is_some() {
+                outliers.push(Outlier { line, target, label, prediction, score })?;
             }
         }
     }
-    tell_notes(&batches);
+    let mut results = Vec::new();
+    for (name, errors) in schema.targets.iter().zip(errors) {
+        let figures = errors.figures()?;
+        ensure!(figures.rows > 0, "no row has a label in {}", quoted(name));
+        results.push((name, figures));
+    }
+    writer.map(Writer::finish).transpose()?;
+    review.map(Output::finish).transpose()?;
+    if let Some(path) = &lists.outliers {
+        output::write_all(vec![(
+            path,
+            Box::new(|file| Ok(outliers.write(file, &schema.targets)?)),
+        )])?;
+    }
 
+    tell_notes(&batches, &unusual_rows, &schema);
     let (mut text, mut objects) = (String::new(), Vec::new());
-    for (name, Errors { sound, wrong }) in schema.targets.iter().zip(errors) {
-        let mut all = [&sound[..], &wrong].concat();
-        ensure!(!all.is_empty(), "no row has a label in {}", quoted(name));
-        all.sort_unstable_by(f64::total_cmp);
-        let median = all[(all.len() - 1) / 2].midpoint(all[all.len() / 2]);
-        let root_mean_square =
-            all.iter().copied().fold(0.0, libm::hypot) / (all.len() as f64).sqrt();
-        let on_sound = (!sound.is_empty()).then(|| mean(&sound));
-        let lines = [
-            format!("{}, on {}", quoted(name), counted(all.len(), "labelled row")),
-            format!("  mean absolute error     {}", rounded(mean(&all))),
-            format!("  median absolute error   {}", rounded(median)),
-            format!("  root mean square error  {}", rounded(root_mean_square)),
-            format!("  rows that look wrong    {}", wrong.len()),
-            format!("  mean error on the rest  {}\n", on_sound.map_or("none left".into(), rounded)),
-        ];
-        text += &lines.join("\n");
-        objects.push(json!({
-            "name": name,
-            "rows": all.len(),
-            "mean_absolute_error": mean(&all),
-            "median_absolute_error": median,
-            "root_mean_square_error": root_mean_square,
-            "flagged_rows": wrong.len(),
-            "sound_mean_absolute_error": on_sound,
-        }));
+    for (name, figures) in &results {
+        let misfit = misfit_warning(name, figures.flagged_rows, figures.rows);
+        text += &in_words(name, figures, misfit.is_none());
+        objects.push(in_json(name, figures, misfit.is_none()));
+        misfit.inspect(|warning| tell("warning", warning));
     }
     let text = if *json { format!("{:#}\n", json!({ "targets": objects })) } else { text };
-    Ok(std::io::stdout().write_all(text.as_bytes())?)
+    Ok(summary_stream.write_all(text.as_bytes())?)
+}
+
+fn in_words(name: &str, figures: &Figures, model_fits: bool) -> String {
+    let flagged = if model_fits {
+        format!("  rows that look wrong    {}", figures.flagged_rows)
+    } else {
+        format!(
+            "  rows far from the model {}, so the model does not fit this batch",
+            figures.flagged_rows
+        )
+    };
+    let lines = [
+        format!("{}, on {}", quoted(name), counted(figures.rows, "labelled row")),
+        format!("  mean absolute error     {}", rounded(figures.mean)),
+        format!("  median absolute error   {}", rounded(figures.median)),
+        format!("  root mean square error  {}", rounded(figures.root_mean_square)),
+        flagged,
+        format!(
+            "  mean error on the rest  {}\n",
+            figures.sound_mean.map_or("none left".into(), rounded)
+        ),
+    ];
+    lines.join("\n")
+}
+
+fn in_json(name: &str, figures: &Figures, model_fits: bool) -> Value {
+    json!({
+        "name": name,
+        "rows": figures.rows,
+        "mean_absolute_error": figures.mean,
+        "median_absolute_error": figures.median,
+        "root_mean_square_error": figures.root_mean_square,
+        "flagged_rows": figures.flagged_rows,
+        "sound_mean_absolute_error": figures.sound_mean,
+        "model_fits": model_fits,
+    })
 }

@@ -3,8 +3,11 @@
 mod columns;
 mod commands;
 mod dialects;
+mod formats;
+mod review;
 mod safety;
 mod trust;
+mod writing;
 
 use std::process::{Command, Output};
 
@@ -25,6 +28,24 @@ impl Desk {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// Standard output of a shell's script, in which `$0` is the command.
+    #[cfg(unix)]
+    #[track_caller]
+    fn shell(&self, script: &str) -> String {
+        let mut shell = Command::new("sh");
+        let output = shell
+            .args(["-c", script, env!("CARGO_BIN_EXE_quasinorm")])
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{script}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
     }
 
     fn files(&self) -> Vec<String> {

@@ -93,6 +93,8 @@ fn a_signal_leaves_the_old_file() {
     let cases = [
         ("INT", "fit - -o old"),
         ("INT", "predict model.ron - -o old"),
+        ("TERM", "fit - -o old --review new.csv"),
+        ("HUP", "predict model.ron - -o old"),
         ("KILL", "predict model.ron - -o old"),
     ];
     for (signal, arguments) in cases {
@@ -108,9 +110,9 @@ fn a_signal_leaves_the_old_file() {
         let kill = format!("kill -{signal} {}", child.id());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 
-        assert_eq!(child.wait().unwrap().code(), (signal == "INT").then_some(130));
+        assert_eq!(child.wait().unwrap().code(), (signal != "KILL").then_some(130));
         assert_eq!(desk.read("old"), "old");
-        assert_eq!(desk.files().len(), if signal == "INT" { 3 } else { 4 });
+        assert_eq!(desk.files().len(), if signal == "KILL" { 4 } else { 3 });
     }
 }
 

@@ -1,0 +1,99 @@
+//! Where results go, and in what dialect.
+
+use super::{Desk, by_line, clean, mentions, with_column};
+
+#[test]
+fn each_stream_has_one_result() {
+    let desk = Desk::new(clean());
+    let (model, summary) = desk.run("fit data.csv -o -");
+    assert!(model.starts_with("QuasinormModel(") && model.ends_with("// end\n"));
+    mentions(&summary, &["1 of 40"]);
+    assert_eq!(desk.run("fit data.csv --outliers -").0.lines().count(), 2);
+    for flags in ["-o - --json", "--outliers - --json", "--outliers - --review -"] {
+        desk.refuses(&format!("fit data.csv {flags}"), &["mixed on standard output"]);
+    }
+    desk.refuses("score model.ron data.csv --review - --json", &["mixed on standard output"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_does_not_cost_the_model() {
+    for flag in ["--outliers", "--review"] {
+        let desk = Desk::new(clean());
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output =
+            desk.command(&format!("fit data.csv {flag} -")).stdout(writer).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        assert_eq!(desk.predictions("data.csv").len(), 40);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_descriptor_is_appended_to() {
+    let desk = Desk::new(clean());
+    desk.run("fit data.csv");
+    for redirection in ["/dev/stdout >> log", "/dev/fd/3 3>> log"] {
+        desk.write("log", "old\n");
+        desk.shell(&format!("$0 predict model.ron data.csv -o {redirection}"));
+        assert!(desk.read("log").starts_with("old\na,b,y,y_predicted\n"), "{redirection}");
+    }
+    desk.shell("! $0 predict model.ron data.csv >> data.csv");
+    assert_eq!(desk.read("data.csv"), clean());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_is_refused_and_a_link_is_followed() {
+    let desk = Desk::new(clean());
+    desk.refuses("fit data.csv -o new/", &["new/", "names a folder"]);
+    desk.shell("mkdir models && ln -s models/first.ron link && ln -s circle circle");
+    desk.refuses("fit data.csv -o models", &["names a folder"]);
+    desk.refuses("fit data.csv -o circle", &["circle"]);
+    desk.run("fit data.csv -o link");
+    assert!(
+        desk.0.path().join("link").is_symlink()
+            && desk.read("models/first.ron").ends_with("// end\n")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ignored_hang_up_stays_ignored() {
+    let desk = Desk::new(clean());
+    // Opening the pipe waits for the command, which by then has set its handlers.
+    desk.shell("mkfifo pipe; trap '' HUP; $0 fit pipe & exec 3>pipe; kill -HUP $!; cat data.csv >&3; exec 3>&-; wait $!");
+    assert_eq!(desk.predictions("data.csv").len(), 40);
+}
+
+#[test]
+fn predict_keeps_the_dialect_only_when_asked() {
+    let named =
+        with_column("", |line| if line == 2 { "=1+1".into() } else { format!("row {line}") });
+    let desk = Desk::new(format!("\u{feff}{}", named.replace(',', ";").replace('.', ",")));
+    desk.run("fit data.csv");
+    let first_rows = |flags: &str| desk.run(&format!("predict model.ron data.csv {flags}")).0;
+    assert!(
+        first_rows("").starts_with("1,a,b,y,y_predicted\n'=1+1,\"0,00\",\"0,5\",\"-0,5000\",-0.")
+    );
+    assert!(
+        first_rows("--keep-dialect")
+            .starts_with("\u{feff};a;b;y;y_predicted\n'=1+1;0,00;0,5;-0,5000;-0,")
+    );
+    assert!(first_rows("--no-formula-guard").contains("\n=1+1,"));
+
+    desk.write("blanks.txt", by_line(|_, line| line.replace(',', "  ")));
+    assert!(
+        desk.run("predict model.ron blanks.txt --keep-dialect --decimal point")
+            .0
+            .starts_with("a\tb\ty\ty_predicted\n0.00\t")
+    );
+}
+
+#[test]
+fn counts_are_whole_numbers() {
+    let desk = Desk::new(clean());
+    desk.refuses("fit data.csv --restarts 0", &["is 0, but"]);
+    desk.refuses("generate --rows 0", &["is 0, but"]);
+}
