@@ -1,5 +1,8 @@
 //! What the libraries found, in words, with the flag that settles each matter.
 
+use std::collections::HashSet;
+use std::mem::{Discriminant, discriminant};
+
 use quasinorm::{Diagnosis, Finding, Fit, Note};
 use quasinorm_table::Training;
 
@@ -10,19 +13,82 @@ const HARDLY_BETTER: f64 = 0.95;
 /// Fewer copies than this share of the rows change no figure, and get no note.
 const NOTABLE_COPIES: f64 = 0.02;
 
-/// The notes of a fit: one for each kind of oddity in the table, and then each target's.
-pub(crate) fn of_fit(training: &Training, fit: &Fit) -> Vec<String> {
-    let mut notes: Vec<String> = training.notes.iter().map(ToString::to_string).collect();
-    notes.extend(of_columns(training.inputs.names(), &fit.notes));
-    notes.extend(of_table(training, &fit.findings));
-    for (name, diagnosis) in training.labels.names().iter().zip(&fit.targets) {
-        for note in of_target(training, &quoted(name), diagnosis) {
-            if !notes.contains(&note) {
-                notes.push(note);
+/// What a note is about. Notes of one kind are told as one, unless all are asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// How a column was read, where nothing is amiss.
+    Routine,
+    /// A note that already covers all the cases of its kind.
+    Complete,
+    InputPlaceholder,
+    OfLabels(Discriminant<Finding>),
+    WeakModel,
+    MissingInput,
+}
+
+/// The notes of a fit: those on the table, and then each target's.
+#[derive(Debug)]
+pub(crate) struct Notes(Vec<(Kind, String)>);
+
+impl Notes {
+    pub(crate) fn of_fit(training: &Training, fit: &Fit) -> Self {
+        let mut notes = Vec::new();
+        for note in &training.notes {
+            let kind = if is_routine(note) { Kind::Routine } else { Kind::Complete };
+            notes.push((kind, note.to_string()));
+        }
+        let columns = of_columns(training.inputs.names(), &fit.notes);
+        notes.extend(columns.into_iter().map(|note| (Kind::Complete, note)));
+        notes.extend(of_table(training, &fit.findings));
+        for (name, diagnosis) in training.labels.names().iter().zip(&fit.targets) {
+            notes.extend(of_target(training, &quoted(name), diagnosis));
+        }
+        // A note that names no target may come from several.
+        let mut seen = HashSet::new();
+        notes.retain(|(_, text)| seen.insert(text.clone()));
+        Self(notes)
+    }
+
+    pub(crate) fn all(&self) -> Vec<String> {
+        self.0.iter().map(|(_, text)| text.clone()).collect()
+    }
+
+    pub(crate) fn routine(&self) -> Vec<String> {
+        self.of_kind(Kind::Routine).cloned().collect()
+    }
+
+    /// The first note of each kind that is not routine, with a count of the others.
+    pub(crate) fn one_of_each_kind(&self) -> Vec<String> {
+        let mut told = vec![Kind::Routine];
+        let mut notes = Vec::new();
+        for (kind, text) in &self.0 {
+            if *kind == Kind::Complete {
+                notes.push(text.clone());
+            } else if !told.contains(kind) {
+                told.push(*kind);
+                notes.push(match self.of_kind(*kind).count() - 1 {
+                    0 => text.clone(),
+                    others => format!("{text} (and {others} more like it; see --verbose)"),
+                });
             }
         }
+        notes
     }
-    notes
+
+    fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(move |note| note.0 == kind).map(|note| &note.1)
+    }
+}
+
+fn is_routine(note: &quasinorm_table::Note) -> bool {
+    use quasinorm_table::Note::{Categories, Dates, Gaps};
+    matches!(note, Categories { .. } | Dates { .. } | Gaps { .. })
+}
+
+/// Whether the latest rows have shifted. The expected error then allows for theirs, and is no
+/// longer that of the sound rows.
+pub(crate) fn has_shifted(diagnosis: &Diagnosis) -> bool {
+    diagnosis.findings.iter().any(|finding| matches!(finding, Finding::LateShift { .. }))
 }
 
 fn of_columns(names: &[String], found: &[Note]) -> Vec<String> {
@@ -64,7 +130,7 @@ fn of_columns(names: &[String], found: &[Note]) -> Vec<String> {
     notes
 }
 
-fn of_table(training: &Training, findings: &[Finding]) -> Vec<String> {
+fn of_table(training: &Training, findings: &[Finding]) -> Vec<(Kind, String)> {
     let mut notes = Vec::new();
     // Each value, with its columns and its cells.
     let mut placeholders: Vec<(f64, Vec<&String>, usize)> = Vec::new();
@@ -93,17 +159,18 @@ fn of_table(training: &Training, findings: &[Finding]) -> Vec<String> {
             other => notes.push(format!("{other:?}")),
         }
     }
+    let mut notes: Vec<_> = notes.into_iter().map(|note| (Kind::Complete, note)).collect();
     for (value, names, cells) in placeholders {
-        notes.push(format!(
+        notes.push((Kind::InputPlaceholder, format!(
             "{value} stands far from the other values of {} in {}, and is read as missing; confirm that with --missing {value}, or give --valid {value} if it is real",
             listed(names),
             counted(cells, "cell")
-        ));
+        )));
     }
     notes
 }
 
-fn of_target(training: &Training, name: &str, diagnosis: &Diagnosis) -> Vec<String> {
+fn of_target(training: &Training, name: &str, diagnosis: &Diagnosis) -> Vec<(Kind, String)> {
     let column = |column: usize| &training.inputs.names()[column];
     let in_words = |finding: &Finding| {
         match *finding {
@@ -133,22 +200,22 @@ fn of_target(training: &Training, name: &str, diagnosis: &Diagnosis) -> Vec<Stri
         other => format!("{other:?}"),
     }
     };
-    let mut notes: Vec<String> = diagnosis.findings.iter().map(in_words).collect();
-    if diagnosis.expected_error >= diagnosis.constant_error {
-        notes.push(format!(
-            "on the rows that look sound, the model of {name} is no better than a constant"
-        ));
-    } else if diagnosis.expected_error >= HARDLY_BETTER * diagnosis.constant_error {
-        notes.push(format!(
-            "on the rows that look sound, the model of {name} is hardly better than a constant"
-        ));
+    let of_finding = |finding| (Kind::OfLabels(discriminant(finding)), in_words(finding));
+    let mut notes: Vec<_> = diagnosis.findings.iter().map(of_finding).collect();
+    let Diagnosis { expected_error, constant_error, .. } = *diagnosis;
+    if expected_error >= HARDLY_BETTER * constant_error && !has_shifted(diagnosis) {
+        let how = if expected_error >= constant_error { "no" } else { "hardly" };
+        let note = format!(
+            "on the rows that look sound, the model of {name} is {how} better than a constant"
+        );
+        notes.push((Kind::WeakModel, note));
     }
     let excused = diagnosis.outliers.iter().filter(|&&row| training.has_missing_cell(row)).count();
     if excused > 0 {
-        notes.push(format!(
-            "a missing input, and not the label, may be at fault in {} of {name}",
-            counted(excused, "flagged row")
-        ));
+        let rows = counted(excused, "flagged row");
+        let note =
+            format!("a missing input, and not the label, may be at fault in {rows} of {name}");
+        notes.push((Kind::MissingInput, note));
     }
     notes
 }

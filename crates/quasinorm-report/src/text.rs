@@ -1,16 +1,27 @@
 //! Words and numbers for people.
 
+/// Enough to recognise a name or a cell, and short enough to keep a sentence readable.
+pub(crate) const MOST_CHARACTERS: usize = 60;
+/// A longer list would not be read.
+pub(crate) const MOST_NAMES: usize = 12;
+
+/// The first `most` characters of a user's text, with a space for each control character.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    let shown: String =
+        text.chars().take(most).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(most).is_some() { shown + "…" } else { shown }
+}
+
 /// A user's text in backticks: short, and without control characters.
 pub fn quoted(text: &str) -> String {
-    let shown: String =
-        text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("`{shown}{}`", if text.chars().nth(60).is_some() { "…" } else { "" })
+    format!("`{}`", shortened(text, MOST_CHARACTERS))
 }
 
 /// The first dozen names.
 pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let mut names = names.into_iter();
-    let shown: Vec<String> = names.by_ref().take(12).map(|name| quoted(name.as_ref())).collect();
+    let shown: Vec<String> =
+        names.by_ref().take(MOST_NAMES).map(|name| quoted(name.as_ref())).collect();
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -31,4 +42,27 @@ pub fn rounded(value: f64) -> String {
         }
         _ => format!("{value:.3e}"),
     }
+}
+
+/// A number from the user's table: as it was typed if that is short, and otherwise [`rounded`].
+pub(crate) fn as_typed(value: f64) -> String {
+    /// Enough for ten million with its cents. Longer numbers come from a calculation.
+    const MOST_TYPED_CHARACTERS: usize = 12;
+    let text = value.to_string();
+    if text.len() <= MOST_TYPED_CHARACTERS { text } else { rounded(value) }
+}
+
+/// A share of a whole, to one decimal. It reads as none, or as all, only if it is.
+pub(crate) fn percentage(part: usize, whole: usize) -> String {
+    match format!("{:.1}%", 100.0 * part as f64 / whole as f64).as_str() {
+        "0.0%" if part > 0 => "under 0.1%".into(),
+        "100.0%" if part < whole => "over 99.9%".into(),
+        text => text.into(),
+    }
+}
+
+#[test]
+fn a_few_rows_of_many_are_not_rounded_away() {
+    let shares = [0, 1, 2600, 9999].map(|part| percentage(part, 10_000));
+    assert_eq!(shares, ["0.0%", "under 0.1%", "26.0%", "over 99.9%"]);
 }

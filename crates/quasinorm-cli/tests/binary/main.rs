@@ -6,6 +6,7 @@ mod dialects;
 mod formats;
 mod review;
 mod safety;
+mod summary;
 mod trust;
 mod writing;
 

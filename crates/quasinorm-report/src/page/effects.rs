@@ -1,138 +1,160 @@
-//! How the prediction depends on each main input.
+//! The plots of how the prediction depends on each main input.
 
-use quasinorm::{Categories, Column, Encoding, Frame, Model, Schema, Values};
+use quasinorm::{Column, Encoding, Finding, Values};
 
-use super::plot::{Plot, bulk, span};
-use super::{Figure, Result, Rows};
-use crate::text::listed;
+use super::axis::{Axis, Scale, bulk, span};
+use super::dependence::Dependence;
+use super::plot::Plot;
+use super::rows::Rows;
+use super::{Figure, Result};
+use crate::Summary;
+use crate::text::quoted;
 
 /// These keep the page small and legible.
 const MOST_FIGURES: usize = 6;
 const MOST_CATEGORIES: usize = 12;
 
-/// Every column is probed, so a wider table gets fewer background rows: about this many values in
-/// all, within bounds that keep a mean both meaningful and cheap.
-const BACKGROUND_VALUES: usize = 20_000;
-const LEAST_BACKGROUND_ROWS: usize = 4;
-const MOST_BACKGROUND_ROWS: usize = 200;
-
-/// The points of a curve: a few to rank the columns, more to look smooth, and most for a lone
-/// input, whose curve is drawn through the data.
-const RANKING_POINTS: usize = 5;
-const DRAWN_POINTS: usize = 40;
+/// The points of a curve: enough to look smooth, and more for a lone input, whose curve is drawn
+/// through the data.
+const CURVE_POINTS: usize = 40;
 const LONE_INPUT_POINTS: usize = 200;
 
-struct Probe<'a> {
-    model: &'a Model,
-    target: usize,
-    /// Some training rows.
-    background: Frame,
+/// The mean predictions as one input varies.
+enum Effect {
+    Curve {
+        across: Axis,
+        points: Vec<(f64, f64)>,
+    },
+    /// The commonest categories, from the lowest prediction to the highest, and how many there are in all.
+    Categories {
+        means: Vec<(String, f64)>,
+        count: usize,
+    },
 }
 
-impl Probe<'_> {
-    /// The mean prediction over the background, with one column set to `values`.
-    fn mean(&mut self, column: &str, values: Values) -> Result<f64> {
-        let original = self.background.replace(column, values)?;
-        let predictions = self.model.predict_frame(&self.background);
-        self.background.replace(column, original)?;
-        let count = self.background.rows() as f64;
-        Ok(predictions?[self.target..]
-            .iter()
-            .step_by(self.model.targets())
-            .map(|prediction| prediction / count)
-            .sum())
+impl Effect {
+    fn predictions(&self) -> Vec<f64> {
+        match self {
+            Self::Curve { points, .. } => points.iter().map(|point| point.1).collect(),
+            Self::Categories { means, .. } => means.iter().map(|mean| mean.1).collect(),
+        }
     }
 
-    /// The effect of a column at up to `points` places: over `range`, or at its first categories.
-    fn curve(
-        &mut self,
-        column: &Column,
-        range: (f64, f64),
-        points: usize,
-    ) -> Result<Vec<(f64, f64)>> {
-        let rows = self.background.rows();
-        let mut curve = Vec::new();
-        if let Encoding::Categories(categories) = &column.encoding {
-            for ((name, _), place) in categories.iter().take(MOST_CATEGORIES).zip(1..) {
-                let values =
-                    Values::Categories(Categories::new(vec![name.clone()], vec![0; rows])?);
-                curve.push((f64::from(place), self.mean(&column.name, values)?));
+    fn figure(self, column: &Column, predictions: Axis) -> Figure {
+        let mut caption = String::new();
+        let plot = match self {
+            Self::Curve { across, points } => {
+                let mut plot = Plot::new(across, predictions);
+                plot.line = points;
+                plot
             }
-            return Ok(curve);
-        }
-        for point in 0..points {
-            let x = range.0 + (range.1 - range.0) * point as f64 / (points - 1) as f64;
-            let values = match column.encoding {
-                Encoding::Date(_) => Values::Timestamps(vec![x; rows]),
-                _ => Values::Numbers(vec![x; rows]),
-            };
-            curve.push((x, self.mean(&column.name, values)?));
-        }
-        Ok(curve)
+            Self::Categories { means, count } => {
+                if means.len() < count {
+                    caption = format!("The {} commonest of {count} categories.", means.len());
+                }
+                let (names, means): (Vec<_>, Vec<_>) = means.into_iter().unzip();
+                let mut plot = Plot::new(predictions, Axis::of_names(names));
+                plot.dots =
+                    means.into_iter().zip((0..).map(f64::from)).map(|dot| (dot, false)).collect();
+                plot
+            }
+        };
+        Figure { title: quoted(&column.name), plot, caption }
     }
 }
 
-/// Where a row stands on a column's axis. A gap is drawn at the column's typical value, and
-/// categories have no such axis.
-fn place(inputs: &Frame, column: &Column, row: usize) -> f64 {
-    let (Encoding::Number(typical) | Encoding::Date(typical)) = column.encoding else { return 0.0 };
-    match inputs.column(&column.name).and_then(Values::as_numbers) {
-        Some(numbers) if !numbers[row].is_nan() => numbers[row],
-        _ => typical,
-    }
-}
-
-/// The fitted curve if there is one input, and else the partial dependence on those that matter most.
+/// The fitted curve if the only input is a number or a date, and else the main inputs' effects.
 pub(super) fn figures(
-    model: &Model,
-    schema: &Schema,
-    inputs: &Frame,
+    summary: &Summary<'_>,
     target: usize,
     rows: &Rows<'_>,
 ) -> Result<Vec<Figure>> {
-    let width: usize = schema.inputs.iter().map(Column::width).sum();
-    let wanted =
-        (BACKGROUND_VALUES / width.max(1)).clamp(LEAST_BACKGROUND_ROWS, MOST_BACKGROUND_ROWS);
-    let sampled: Vec<usize> =
-        rows.shown.iter().copied().step_by(rows.shown.len().div_ceil(wanted)).collect();
-    let mut probe = Probe { model, target, background: inputs.select_rows(&sampled)? };
-
-    let mut ranked = Vec::new();
-    for column in &schema.inputs {
-        let range = bulk(rows.shown.iter().map(|&row| place(inputs, column, row)));
-        let (low, high) =
-            span(probe.curve(column, range, RANKING_POINTS)?.into_iter().map(|point| point.1));
-        ranked.push((high - low, column, range));
+    let mut dependence = Dependence::new(summary, target, &rows.shown)?;
+    if let [column] = &summary.schema.inputs[..]
+        && !matches!(column.encoding, Encoding::Categories(_))
+    {
+        return Ok(vec![through_the_data(summary, column, rows, &mut dependence)?]);
     }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    ranked.truncate(MOST_FIGURES);
-    let points = if width == 1 { LONE_INPUT_POINTS } else { DRAWN_POINTS };
-    let curves = ranked.iter().map(|&(_, column, range)| probe.curve(column, range, points));
-    let curves = curves.collect::<Result<Vec<_>>>()?;
-    // One scale for all, so that the effects can be compared.
-    let heights = span(curves.iter().flatten().map(|point| point.1));
-
-    let mut figures = Vec::new();
-    for ((_, column, range), curve) in ranked.into_iter().zip(curves) {
-        let Column { name, encoding, .. } = column;
-        let up = ("mean prediction", heights);
-        let (caption, plot) = if let Encoding::Categories(categories) = encoding {
-            let mut plot = Plot::new(("category", (0.0, curve.len() as f64 + 1.0)), up);
-            plot.dots = curve.into_iter().map(|point| (point, false)).collect();
-            let names = listed(categories.iter().map(|category| &category.0));
-            (format!("{name}, from the left: {names}"), plot)
+    let mut effects = Vec::new();
+    for (column, _) in summary.main_inputs(target, MOST_FIGURES) {
+        let effect = if let Encoding::Categories(categories) = &column.encoding {
+            of_categories(column, categories, &mut dependence)?
         } else {
-            let mut plot = if width == 1 {
-                let plot = Plot::new(("", range), ("label", rows.label_range()));
-                rows.scatter(plot, |row| (place(inputs, column, row), rows.labels[row]))
-            } else {
-                Plot::new(("", range), up)
-            };
-            plot.line = curve;
-            let is_date = matches!(encoding, Encoding::Date(_));
-            (if is_date { format!("{name}, in days since 1970") } else { name.clone() }, plot)
+            let (across, places) = places(column, &cells(summary, column, rows), CURVE_POINTS);
+            Effect::Curve { across, points: dependence.along(column, &places)? }
         };
-        figures.push(Figure { caption, svg: plot.svg()? });
+        effects.push((column, effect));
     }
-    Ok(figures)
+    // One scale for all, so that the effects can be compared.
+    let range = span(effects.iter().flat_map(|(_, effect)| effect.predictions()));
+    let axis = Axis::new("mean prediction", rows.scale(), range);
+    Ok(effects.into_iter().map(|(column, effect)| effect.figure(column, axis.clone())).collect())
+}
+
+fn through_the_data(
+    summary: &Summary<'_>,
+    column: &Column,
+    rows: &Rows<'_>,
+    dependence: &mut Dependence<'_>,
+) -> Result<Figure> {
+    let cells = cells(summary, column, rows);
+    let (across, places) = places(column, &cells, LONE_INPUT_POINTS);
+    let mut plot = Plot::new(across, rows.label_axis());
+    plot.dots =
+        cells.iter().map(|&(row, x)| ((x, rows.labels[row]), rows.is_flagged(row))).collect();
+    plot.line = dependence.along(column, &places)?;
+    Ok(Figure { title: quoted(&column.name), plot, caption: rows.legend() })
+}
+
+fn of_categories(
+    column: &Column,
+    categories: &[(String, f64)],
+    dependence: &mut Dependence<'_>,
+) -> Result<Effect> {
+    let mut by_share: Vec<_> = categories.iter().collect();
+    by_share.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut means = Vec::new();
+    for (name, _) in by_share.into_iter().take(MOST_CATEGORIES) {
+        means.push((name.clone(), dependence.at_category(column, Some(name))?));
+    }
+    // A lone category is a tick, and is compared with its absence.
+    if categories.len() == 1 {
+        means.push(("(blank)".into(), dependence.at_category(column, None)?));
+    }
+    means.sort_by(|a, b| a.1.total_cmp(&b.1));
+    Ok(Effect::Categories { means, count: categories.len() })
+}
+
+/// The shown rows that have a value in this column, each with that value. A placeholder is none.
+fn cells(summary: &Summary<'_>, column: &Column, rows: &Rows<'_>) -> Vec<(usize, f64)> {
+    let inputs = &summary.training.inputs;
+    let placeholder = summary.fit.findings.iter().find_map(|finding| match *finding {
+        Finding::InputPlaceholder { column: index, value, .. } => {
+            (inputs.names()[index] == column.name).then_some(value)
+        }
+        _ => None,
+    });
+    let numbers = inputs.column(&column.name).and_then(Values::as_numbers).unwrap_or_default();
+    let cells = rows.shown.iter().filter_map(|&row| Some((row, *numbers.get(row)?)));
+    cells.filter(|&(_, value)| !value.is_nan() && Some(value) != placeholder).collect()
+}
+
+/// An axis for the bulk of the cells, and up to `most` places on it: the values that occur if they
+/// are so few, and else even steps.
+fn places(column: &Column, cells: &[(usize, f64)], most: usize) -> (Axis, Vec<f64>) {
+    let mut places: Vec<f64> = cells.iter().map(|cell| cell.1).collect();
+    let (low, high) = bulk(places.iter().copied());
+    places.retain(|place| (low..=high).contains(place));
+    places.sort_by(f64::total_cmp);
+    places.dedup();
+    let scale = match column.encoding {
+        Encoding::Date(_) => Scale::Dates,
+        _ if places.iter().all(|place| place.fract() == 0.0) => Scale::Whole,
+        _ => Scale::Linear,
+    };
+    if places.len() > most {
+        places =
+            (0..most).map(|step| low + (high - low) * (step as f64 / (most - 1) as f64)).collect();
+    }
+    (Axis::new("", scale, (low, high)), places)
 }

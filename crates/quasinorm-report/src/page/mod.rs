@@ -1,191 +1,134 @@
-//! The HTML report. A user's text reaches the page only through the template, which escapes it;
-//! the plots hold nothing but numbers and our own words.
+//! The HTML report. A user's text reaches the page, and its plots, only through the templates,
+//! which escape it.
 
+mod axis;
+mod dates;
+mod dependence;
 mod effects;
 mod plot;
+mod prose;
+mod rows;
+mod suspects;
+mod ticks;
+
+use std::ffi::OsStr;
+use std::path::Path;
 
 use askama::Template;
-use quasinorm::Diagnosis;
 
 use crate::Error;
 use crate::summary::{Line, Summary};
-use crate::text::rounded;
-use plot::{Plot, bulk, span};
+use crate::text::{MOST_CHARACTERS, rounded, shortened};
+use plot::Plot;
+use prose::Names;
+use rows::Rows;
+pub(crate) use suspects::MOST_SUSPECTS;
+use suspects::Suspects;
 
 type Result<T> = std::result::Result<T, Error>;
 
-/// These keep the page small, however large the table.
-const MOST_POINTS: usize = 2500;
-pub(crate) const MOST_SUSPECTS: usize = 20;
+/// These keep the page under 2 MB, and short enough to read, however large the table.
 const MOST_TARGETS: usize = 4;
+const MOST_IMPORTANCES: usize = 10;
+const MOST_TERMS: usize = 20;
+const MOST_SOURCE_CHARACTERS: usize = 300;
+const MOST_RECIPE_CHARACTERS: usize = 20_000;
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct Page {
+    /// The table's name, without and with its folders.
     file: String,
-    lines: Vec<Line>,
-    notes: &'a [String],
-    targets: Vec<Section<'a>>,
+    source: String,
+    names: Names,
+    targets: Vec<Section>,
     omitted_targets: usize,
-    command: String,
+    notes: Vec<String>,
+    table: Vec<Line>,
+    routine_notes: Vec<String>,
+    recipe: String,
     version: &'static str,
     seed: u64,
 }
 
-struct Section<'a> {
-    name: &'a str,
-    lines: Vec<Line>,
-    figures: Vec<Figure>,
+/// All that is said of one target.
+struct Section {
+    name: String,
+    wrong_rows: Vec<Line>,
+    suspects: Suspects,
+    importances: Vec<Importance>,
+    omitted_inputs: usize,
+    formula: Vec<Line>,
     effects: Vec<Figure>,
-    stages: Vec<[String; 2]>,
-    progress: String,
-    /// The line, the label, the prediction and the score.
-    suspects: Vec<[String; 4]>,
+    errors: Vec<Line>,
+    checks: [Figure; 2],
+    method: Vec<Line>,
+    /// Each model that was tried, with its error.
+    stages: Vec<(String, String)>,
+}
+
+struct Importance {
+    input: String,
+    rise: String,
+    /// Its bar's length, as a percentage of the longest.
+    length: f64,
 }
 
 struct Figure {
+    /// A name in it is in backticks.
+    title: String,
+    plot: Plot,
     caption: String,
-    svg: String,
 }
 
-/// One target's training rows.
-struct Rows<'a> {
-    labels: &'a [f64],
-    diagnosis: &'a Diagnosis,
-    threshold: f64,
-    /// The rows to draw: an even sample, and the worst.
-    shown: Vec<usize>,
-}
-
-impl Rows<'_> {
-    fn is_flagged(&self, row: usize) -> bool {
-        self.diagnosis.scores[row] > self.threshold
-    }
-
-    /// The range of the sound labels, with room for the nearer wrong ones.
-    fn label_range(&self) -> (f64, f64) {
-        let (low, high) = span(
-            self.shown.iter().filter(|&&row| !self.is_flagged(row)).map(|&row| self.labels[row]),
-        );
-        let (least, most) = span(self.shown.iter().map(|&row| self.labels[row]));
-        (least.max(low - (high - low)), most.min(high + (high - low)))
-    }
-
-    /// Draws each shown row at `place(row)`.
-    fn scatter(&self, mut plot: Plot, place: impl Fn(usize) -> (f64, f64)) -> Plot {
-        plot.dots = self.shown.iter().map(|&row| (place(row), self.is_flagged(row))).collect();
-        plot
-    }
-
-    fn predicted_against_label(&self) -> Result<Figure> {
-        let predictions = &self.diagnosis.predictions;
-        let (across, up) =
-            (self.label_range(), bulk(self.shown.iter().map(|&row| predictions[row])));
-        let mut plot = self.scatter(Plot::new(("label", across), ("prediction", up)), |row| {
-            (self.labels[row], predictions[row])
-        });
-        plot.line = [across.0.max(up.0), across.1.min(up.1)].map(|value| (value, value)).into();
-        let sample = if self.shown.len() < self.labels.len() {
-            format!(" {} of the rows are drawn.", self.shown.len())
-        } else {
-            String::new()
-        };
-        let caption = format!(
-            "Held-out prediction against label. Orange rows look wrong; those out of range sit on the edge.{sample}"
-        );
-        Ok(Figure { caption, svg: plot.svg()? })
-    }
-
-    fn residuals(&self) -> Result<Figure> {
-        const BINS: usize = 41;
-        let residual = |row: usize| self.labels[row] - self.diagnosis.predictions[row];
-        let (low, high) =
-            bulk(self.shown.iter().filter(|&&row| !self.is_flagged(row)).map(|&row| residual(row)));
-        let reach = 1.5 * high.abs().max(low.abs());
-        let mut counts = [[0.0; 2]; BINS];
-        for row in 0..self.labels.len() {
-            let bin = ((residual(row) / reach + 1.0) / 2.0 * BINS as f64) as usize;
-            counts[bin.min(BINS - 1)][usize::from(self.is_flagged(row))] += 1.0;
-        }
-        let tallest = counts.iter().map(|[sound, flagged]| sound + flagged).fold(1.0, f64::max);
-        let mut plot = Plot::new(("label − prediction", (-reach, reach)), ("rows", (0.0, tallest)));
-        let edge = |bin: usize| reach * (2.0 * bin as f64 / BINS as f64 - 1.0);
-        for (bin, [sound, flagged]) in counts.into_iter().enumerate() {
-            plot.bars.push(([(edge(bin), 0.0), (edge(bin + 1), sound)], false));
-            plot.bars.push(([(edge(bin), sound), (edge(bin + 1), sound + flagged)], true));
-        }
-        Ok(Figure {
-            caption: "The residuals. The outermost bars also count all that lies beyond them."
-                .into(),
-            svg: plot.svg()?,
-        })
-    }
-
-    fn progress(&self) -> Result<String> {
-        let Diagnosis { stages, constant_error, expected_error, .. } = self.diagnosis;
-        let errors: Vec<f64> = [*constant_error]
-            .into_iter()
-            .chain(stages.iter().map(|stage| stage.error))
-            .chain([*expected_error])
-            .collect();
-        let mut plot = Plot::new(
-            ("step", (0.0, errors.len() as f64 - 1.0)),
-            ("held-out error", (0.0, span(errors.iter().copied()).1)),
-        );
-        plot.line = (0..).map(f64::from).zip(errors).collect();
-        plot.dots = plot.line.iter().map(|&point| (point, false)).collect();
-        plot.svg()
-    }
-}
-
-fn section<'a>(summary: &'a Summary<'a>, target: usize) -> Result<Section<'a>> {
-    let Summary { training, schema, fit, .. } = summary;
-    let (diagnosis, count) = (&fit.targets[target], training.inputs.rows());
-    let worst = &diagnosis.outliers[..diagnosis.outliers.len().min(MOST_SUSPECTS)];
-    let mut shown: Vec<usize> = (0..count)
-        .step_by(count.div_ceil(MOST_POINTS / fit.targets.len().min(MOST_TARGETS)))
-        .chain(worst.iter().copied())
-        .collect();
-    shown.sort_unstable();
-    shown.dedup();
-    let labels = training.labels.columns()[target].as_numbers().unwrap_or_default();
-    let rows = Rows { labels, diagnosis, threshold: fit.model.outlier_thresholds()[target], shown };
-
-    let stages = diagnosis.stages.iter().map(|stage| (stage.name.as_str(), stage.error));
-    let stages = [("a constant", diagnosis.constant_error)]
-        .into_iter()
-        .chain(stages)
-        .chain([("the final blend", diagnosis.expected_error)]);
-    let suspect = |&row: &usize| {
-        [
-            training.inputs.line(row).unwrap_or_default().to_string(),
-            format!("{:?}", rows.labels[row]),
-            rounded(diagnosis.predictions[row]),
-            rounded(diagnosis.scores[row]),
-        ]
-    };
+fn section(summary: &Summary<'_>, target: usize) -> Result<Section> {
+    let rows = Rows::of(summary, target);
+    let importances = importances(summary, target);
+    let stages = summary.fit.targets[target].stages.iter();
     Ok(Section {
-        name: &schema.targets[target],
-        lines: summary.target_lines(target).split_off(1),
-        figures: vec![rows.predicted_against_label()?, rows.residuals()?],
-        effects: effects::figures(&fit.model, schema, &training.inputs, target, &rows)?,
-        stages: stages.map(|(name, error)| [name.to_owned(), rounded(error)]).collect(),
-        progress: rows.progress()?,
-        suspects: worst.iter().map(suspect).collect(),
+        name: shortened(&summary.schema.targets[target], MOST_CHARACTERS),
+        wrong_rows: summary.wrong_row_lines(target),
+        suspects: Suspects::of(summary, target, rows.labels),
+        omitted_inputs: summary.schema.inputs.len() - importances.len(),
+        importances,
+        formula: summary.formula_lines(target, MOST_TERMS),
+        effects: effects::figures(summary, target, &rows)?,
+        errors: summary.error_lines(target),
+        checks: [rows.label_against_prediction(), rows.residuals()],
+        method: summary.method_lines(target, false),
+        stages: stages.map(|stage| (stage.name.clone(), rounded(stage.error))).collect(),
     })
+}
+
+fn importances(summary: &Summary<'_>, target: usize) -> Vec<Importance> {
+    let inputs = summary.main_inputs(target, MOST_IMPORTANCES);
+    let bars = inputs.iter().map(|&(column, rise)| Importance {
+        input: shortened(&column.name, MOST_CHARACTERS),
+        rise: rounded(rise),
+        length: 100.0 * (rise / inputs[0].1),
+    });
+    bars.collect()
 }
 
 pub(crate) fn page(summary: &Summary<'_>, recipe: &str, seed: u64) -> Result<String> {
     let count = summary.fit.targets.len();
+    let sections = (0..count.min(MOST_TARGETS)).map(|target| section(summary, target));
+    // A recipe may be code, so its line breaks are kept.
+    let recipe = match recipe.char_indices().nth(MOST_RECIPE_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &recipe[..end]),
+        None => recipe.into(),
+    };
+    let file = Path::new(summary.source).file_name().and_then(OsStr::to_str);
     let page = Page {
-        file: summary.source.into(),
-        lines: summary.table_lines(),
-        notes: &summary.notes[..summary.notes.len().min(50)],
-        targets: (0..count.min(MOST_TARGETS))
-            .map(|target| section(summary, target))
-            .collect::<Result<_>>()?,
+        file: shortened(file.unwrap_or(summary.source), MOST_SOURCE_CHARACTERS),
+        source: shortened(summary.source, MOST_SOURCE_CHARACTERS),
+        names: Names::of(summary),
+        targets: sections.collect::<Result<_>>()?,
         omitted_targets: count.saturating_sub(MOST_TARGETS),
-        command: recipe.into(),
+        notes: summary.notes.one_of_each_kind(),
+        table: summary.table_lines(true),
+        routine_notes: summary.notes.routine(),
+        recipe,
         version: env!("CARGO_PKG_VERSION"),
         seed,
     };

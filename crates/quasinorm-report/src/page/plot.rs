@@ -1,111 +1,82 @@
-//! The one kind of plot that the report draws.
+//! The one kind of plot that the report draws. Places are percentages of the frame, so that the
+//! plot stretches with the page while its text keeps its size.
 
-use plotters::prelude::*;
+use askama::Template;
+
+use super::axis::Axis;
+use super::ticks::Ticks;
 
 type Point = (f64, f64);
-type Axis = (&'static str, (f64, f64));
 
-/// The least and the greatest value, moved apart if they are too close, or too far, to draw.
-pub(super) fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let ends =
-        values.map(|value| value.clamp(-1e100, 1e100)).fold(None, |ends: Option<Point>, value| {
-            Some(ends.map_or((value, value), |(low, high)| (low.min(value), high.max(value))))
-        });
-    let (low, high) = ends.filter(|(low, high)| low <= high).unwrap_or((0.0, 1.0));
-    let least = (1e-9 * high.abs()).max(1e-100);
-    if high - low > least { (low, high) } else { (low - 1e3 * least, high + 1e3 * least) }
-}
-
-/// The span of the values that are not far beyond the middle nine tenths.
-pub(super) fn bulk(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_unstable_by(f64::total_cmp);
-    let cut = values.len() / 20;
-    let (low, high) = span(values[cut..values.len() - cut].iter().copied());
-    span(
-        values
-            .into_iter()
-            .filter(|value| (low - 2.0 * (high - low)..=high + 2.0 * (high - low)).contains(value)),
-    )
-}
+/// With fewer dots than this, each is drawn large.
+const FEW_DOTS: usize = 200;
 
 /// Dots and bars carry whether they stand for flagged rows.
+#[derive(Template)]
+#[template(path = "plot.html")]
 pub(super) struct Plot {
-    axes: [Axis; 2],
+    across: Axis,
+    up: Axis,
     pub(super) dots: Vec<(Point, bool)>,
+    /// Each from its lower left corner to its upper right one.
     pub(super) bars: Vec<([Point; 2], bool)>,
     pub(super) line: Vec<Point>,
 }
 
-fn colour(is_flagged: bool) -> RGBColor {
-    if is_flagged { RGBColor(213, 94, 0) } else { RGBColor(0, 114, 178) }
-}
-
-/// Just enough digits to tell the ticks of this range apart.
-fn tick(value: f64, (low, high): (f64, f64)) -> String {
-    let (size, step) = (low.abs().max(high.abs()), libm::log10((high - low) / 8.0));
-    if (1e-3..1e7).contains(&size) {
-        format!("{:.*}", (-step).ceil().max(0.0) as usize, value + 0.0)
-    } else {
-        format!("{value:.*e}", (libm::log10(size).floor() - step).ceil().max(0.0) as usize)
-    }
-}
-
 impl Plot {
     pub(super) fn new(across: Axis, up: Axis) -> Self {
-        let drawable = |(name, (low, high)): Axis| (name, span([low, high].into_iter()));
-        Self {
-            axes: [across, up].map(drawable),
-            dots: Vec::new(),
-            bars: Vec::new(),
-            line: Vec::new(),
-        }
+        Self { across, up, dots: Vec::new(), bars: Vec::new(), line: Vec::new() }
     }
 
-    pub(super) fn svg(&self) -> super::Result<String> {
-        self.draw().map_err(|error| crate::Error::Drawing(error.to_string()))
+    /// Percentages of the frame, from its upper left corner.
+    fn place(&self, (x, y): Point) -> Point {
+        let percent = |share: f64| (share * 1e4).round() / 1e2;
+        (percent(self.across.position(x)), percent(1.0 - self.up.position(y)))
     }
 
-    fn draw(&self) -> Result<String, DrawingAreaErrorKind<std::io::Error>> {
-        let [(across_name, across), (up_name, up)] = self.axes;
-        let padded =
-            |(low, high): (f64, f64)| low - 0.03 * (high - low)..high + 0.03 * (high - low);
-        let held = |(x, y): Point| (x.max(across.0).min(across.1), y.max(up.0).min(up.1));
+    fn placed_ticks_across(&self) -> Ticks {
+        let ticks = self.across.ticks_across().into_iter();
+        ticks.map(|(x, label)| (self.place((x, 0.0)).0, label)).collect()
+    }
 
-        let mut text = String::new();
-        {
-            let area = SVGBackend::with_string(&mut text, (480, 320)).into_drawing_area();
-            let mut chart = ChartBuilder::on(&area)
-                .margin(12)
-                .x_label_area_size(38)
-                .y_label_area_size(66)
-                .build_cartesian_2d(padded(across), padded(up))?;
-            chart
-                .configure_mesh()
-                .x_desc(across_name)
-                .y_desc(up_name)
-                .x_labels(7)
-                .y_labels(7)
-                .x_label_formatter(&|&x| tick(x, across))
-                .y_label_formatter(&|&y| tick(y, up))
-                .max_light_lines(0)
-                .bold_line_style(BLACK.mix(0.07))
-                .label_style(("sans-serif", 15))
-                .draw()?;
-            chart.draw_series(self.bars.iter().map(|&(corners, flagged)| {
-                Rectangle::new(corners.map(held), colour(flagged).filled())
-            }))?;
-            let radius = if self.dots.len() < 200 { 4 } else { 2 };
-            chart.draw_series(self.dots.iter().map(|&(point, flagged)| {
-                Circle::new(held(point), radius, colour(flagged).mix(0.7).filled())
-            }))?;
-            let width = if self.line.len() > 2 { 2 } else { 1 };
-            chart.draw_series(LineSeries::new(
-                self.line.iter().copied().map(held),
-                BLACK.mix(0.7).stroke_width(width),
-            ))?;
-            area.present()?;
-        }
-        Ok(text)
+    fn placed_ticks_up(&self) -> Ticks {
+        self.up.ticks_up().into_iter().map(|(y, label)| (self.place((0.0, y)).1, label)).collect()
+    }
+
+    /// The characters in the longest label to the left of the frame.
+    fn gutter(&self) -> usize {
+        self.up.ticks_up().iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0)
+    }
+
+    /// The characters by which a label below the frame may stick out of it.
+    fn overhang(&self) -> usize {
+        self.across.ticks_across().last().map_or(0, |tick| tick.1.len() / 2)
+    }
+
+    /// Whether each colour is for flagged rows, and its class. Flagged rows are drawn on top.
+    fn colours(&self) -> [(bool, &'static str); 2] {
+        [(false, "sound"), (true, "flagged")]
+    }
+
+    /// The dots of one colour.
+    fn placed_dots(&self, is_flagged: bool) -> Vec<Point> {
+        self.dots.iter().filter(|dot| dot.1 == is_flagged).map(|dot| self.place(dot.0)).collect()
+    }
+
+    fn radius(&self) -> u8 {
+        if self.dots.len() < FEW_DOTS { 4 } else { 2 }
+    }
+
+    /// The bars of one colour, each as its left, top, width and height.
+    fn placed_bars(&self, is_flagged: bool) -> Vec<(f64, f64, f64, f64)> {
+        let placed = |corners: [Point; 2]| {
+            let [(left, bottom), (right, top)] = corners.map(|corner| self.place(corner));
+            (left, top, right - left, bottom - top)
+        };
+        self.bars.iter().filter(|bar| bar.1 == is_flagged).map(|bar| placed(bar.0)).collect()
+    }
+
+    fn placed_line(&self) -> Vec<Point> {
+        self.line.iter().map(|&point| self.place(point)).collect()
     }
 }

@@ -1,0 +1,71 @@
+//! Why the flagged rows look wrong, by count.
+
+use std::cmp::Reverse;
+use std::mem::discriminant;
+
+use quasinorm::{Cause, Fit, Review, Schema};
+use quasinorm_table::Training;
+
+use crate::page::MOST_SUSPECTS;
+use crate::review::in_words;
+use crate::{Error, REVIEW_COVERAGE};
+
+/// The input cells that all the reviews may read between them, which keeps them far cheaper than the fit.
+const MOST_CELLS: usize = 2_000_000;
+/// The rows that are reviewed for one target, however narrow the table. Each is tried as some twenty slips.
+const MOST_ROWS: usize = 10_000;
+
+/// For each target, the reviews of as many of its flagged rows as are cheap, worst first.
+pub(super) fn review_the_worst(training: &Training, fit: &Fit) -> Result<Vec<Vec<Review>>, Error> {
+    let targets = fit.targets.len();
+    // Each target has its own rows, and a row's review covers every target.
+    let cells_a_row = training.inputs.width() * targets * targets;
+    let most = (MOST_CELLS / cells_a_row.max(1)).clamp(MOST_SUSPECTS, MOST_ROWS);
+    let mut reviews = Vec::new();
+    for (target, diagnosis) in fit.targets.iter().enumerate() {
+        let worst = &diagnosis.outliers[..diagnosis.outliers.len().min(most)];
+        let of_all = fit.review(&training.inputs, &training.labels, worst, REVIEW_COVERAGE)?;
+        reviews.push(of_all.into_iter().skip(target).step_by(targets).collect());
+    }
+    Ok(reviews)
+}
+
+/// Each kind of cause with its count, the commonest first. The `reviews` are of the worst of `flagged` rows.
+pub(super) fn by_count(reviews: &[Review], flagged: usize, schema: &Schema) -> String {
+    let mut kinds: Vec<Vec<Cause>> = Vec::new();
+    for cause in reviews.iter().filter_map(|review| review.cause) {
+        match kinds.iter_mut().find(|kind| discriminant(&kind[0]) == discriminant(&cause)) {
+            Some(kind) => kind.push(cause),
+            None => kinds.push(vec![cause]),
+        }
+    }
+    kinds.sort_by_key(|kind| Reverse(kind.len()));
+    let mut counts: Vec<String> = kinds
+        .iter()
+        .map(|kind| format!("{} ({})", shared_phrase(kind, schema), kind.len()))
+        .collect();
+    let unexplained = reviews.iter().filter(|review| review.cause.is_none()).count();
+    if kinds.is_empty() {
+        counts.push("none is evident".into());
+    } else if unexplained > 0 {
+        counts.push(format!("no evident cause ({unexplained})"));
+    }
+    let counts = counts.join(", ");
+    if reviews.len() < flagged {
+        format!("among the worst {}, {counts}", reviews.len())
+    } else {
+        counts
+    }
+}
+
+/// The phrase of some causes of one kind. Its details, after the colon, are left out if they
+/// differ or belong to one row.
+fn shared_phrase(causes: &[Cause], schema: &Schema) -> String {
+    let phrase = in_words(causes[0], schema);
+    let has_shared_details =
+        !matches!(causes[0], Cause::Input { .. }) && causes.iter().all(|cause| *cause == causes[0]);
+    match phrase.split_once(':') {
+        Some((kind, _)) if !has_shared_details => kind.into(),
+        _ => phrase,
+    }
+}

@@ -1,0 +1,147 @@
+//! The statements that the terminal and the report share. A user's text is in backticks.
+
+use quasinorm::{Activation, Component, Solver, TargetScale, Validation};
+
+use super::{Summary, causes, formula};
+use crate::notes::has_shifted;
+use crate::text::{MOST_NAMES, counted, listed, percentage, quoted, rounded};
+
+/// A heading, and what stands beside it. A line without a heading goes on from the one before.
+pub(crate) type Line = (&'static str, String);
+
+/// The texts, with the heading beside the first.
+pub(super) fn headed(heading: &'static str, texts: Vec<String>) -> Vec<Line> {
+    std::iter::once(heading).chain(std::iter::repeat("")).zip(texts).collect()
+}
+
+impl Summary<'_> {
+    /// How many rows look wrong, and why.
+    pub(crate) fn wrong_row_lines(&self, target: usize) -> Vec<Line> {
+        let flagged = self.fit.targets[target].outliers.len();
+        let rows = self.training.inputs.rows();
+        if flagged == 0 {
+            return vec![("Wrong rows", format!("none of {rows} looks wrong"))];
+        }
+        let verb = if flagged == 1 { "looks" } else { "look" };
+        let share = percentage(flagged, rows);
+        vec![
+            ("Wrong rows", format!("{flagged} of {rows} {verb} wrong ({share})")),
+            ("Causes", causes::by_count(&self.reviews[target], flagged, self.schema)),
+        ]
+    }
+
+    /// A linear model's formula, with up to `most_terms`.
+    pub(crate) fn formula_lines(&self, target: usize, most_terms: usize) -> Vec<Line> {
+        headed("Formula", formula::lines(self, target, most_terms))
+    }
+
+    /// The error to expect, and the two to compare it with.
+    pub(crate) fn error_lines(&self, target: usize) -> Vec<Line> {
+        let diagnosis = &self.fit.targets[target];
+        let [expected, all_rows, constant] =
+            [diagnosis.expected_error, diagnosis.all_rows_error, diagnosis.constant_error]
+                .map(rounded);
+        let unseen = match (&self.training.group, &self.training.time) {
+            (Some(group), _) => format!("sound rows with a new {}", quoted(group)),
+            (_, Some(time)) if has_shifted(diagnosis) => {
+                format!("rows with a later {}, if the latest rows' shift lasts", quoted(time))
+            }
+            (_, Some(time)) => format!("sound rows with a later {}", quoted(time)),
+            _ => "new sound rows like these".into(),
+        };
+        let which = match self.fit.validation {
+            Validation::Later => " that were predicted from earlier ones",
+            _ => "",
+        };
+        let wrong =
+            if diagnosis.outliers.is_empty() { "" } else { ", those that look wrong included" };
+        let errors = vec![
+            format!("{expected} expected on {unseen} (mean absolute)"),
+            format!("{all_rows} over all held-out rows{which}{wrong}"),
+            format!("{constant} on the sound rows for a constant, which uses no input"),
+        ];
+        headed("Error", errors)
+    }
+
+    /// The kinds of model in plain words, and their shapes and solvers if `is_verbose`.
+    pub(crate) fn method_lines(&self, target: usize, is_verbose: bool) -> Vec<Line> {
+        let components = self.fit.model.components(target);
+        let mut texts = vec![blend_in_words(&components)];
+        if is_verbose {
+            texts.extend(components.iter().map(|part| format!("{}: {part}", share(part.share))));
+        }
+        if self.fit.targets[target].scale == TargetScale::Log {
+            texts.push("on a log scale, so labels are judged by ratios".into());
+        }
+        headed("Method", texts)
+    }
+
+    /// What was read. Many inputs are only counted, unless `is_verbose`.
+    pub(crate) fn table_lines(&self, is_verbose: bool) -> Vec<Line> {
+        let training = self.training;
+        let used = training.inputs.rows();
+        let rows = counted(used + training.unlabelled, "row");
+        let columns = counted(training.file_width, "column");
+        let header = if self.schema.unnamed_columns.is_some() { ", no header" } else { "" };
+        let mut lines =
+            vec![("Read", format!("{rows} of {columns} ({}{header})", training.format))];
+
+        let names = self.input_names();
+        let is_listed = is_verbose || names.len() <= MOST_NAMES;
+        lines.push((
+            "Inputs",
+            if is_listed { listed(names) } else { counted(names.len(), "column") },
+        ));
+        if !training.left_out.is_empty() {
+            lines.push(("Left out", listed(&training.left_out)));
+        }
+        if training.unlabelled > 0 {
+            let rows = counted(training.unlabelled, "row");
+            lines.push((
+                "Unlabelled",
+                format!("{rows} with a missing target left out, {used} used"),
+            ));
+        }
+        let gaps = training.missing_cells();
+        if gaps > 0 {
+            lines.push(("Gaps", counted(gaps, "missing input cell")));
+        }
+        lines
+    }
+}
+
+/// The kinds of model in a blend, the greatest share first.
+fn blend_in_words(components: &[Component]) -> String {
+    let mut kinds: Vec<(&str, f64)> = Vec::new();
+    let networks: usize =
+        components.iter().filter(|part| is_network(part)).map(|part| part.networks).sum();
+    for part in components {
+        let kind = match part.features {
+            "nothing" => "a constant",
+            _ if part.solver == Solver::Trees => "boosted decision trees",
+            _ if is_network(part) && networks == 1 => "a neural network",
+            _ if is_network(part) => "neural networks",
+            "inputs" => "a linear fit",
+            _ => "a sum of curves in the inputs",
+        };
+        match kinds.iter_mut().find(|known| known.0 == kind) {
+            Some(known) => known.1 += part.share,
+            None => kinds.push((kind, part.share)),
+        }
+    }
+    if let [(kind, _)] = kinds[..] {
+        return kind.into();
+    }
+    kinds.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let parts: Vec<_> =
+        kinds.iter().map(|&(kind, part)| format!("{kind} ({})", share(part))).collect();
+    format!("a blend of {}", parts.join(", "))
+}
+
+fn is_network(part: &Component) -> bool {
+    part.activation != Activation::Identity
+}
+
+fn share(part: f64) -> String {
+    format!("{:.0}%", 100.0 * part)
+}

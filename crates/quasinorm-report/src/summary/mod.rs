@@ -1,0 +1,103 @@
+//! What a fit found, how far to trust it, and how it was made.
+
+mod causes;
+mod formula;
+mod json;
+mod lines;
+mod terminal;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use quasinorm::{Column, Fit, Review, Schema};
+use quasinorm_table::Training;
+
+use crate::Error;
+use crate::notes::Notes;
+pub(crate) use lines::Line;
+
+/// What a fit found, how far to trust it, and how it was made.
+#[derive(Debug)]
+pub struct Summary<'a> {
+    /// The table's name, such as its file's.
+    pub(crate) source: &'a str,
+    pub(crate) training: &'a Training,
+    pub(crate) fit: &'a Fit,
+    pub(crate) schema: &'a Schema,
+    pub(crate) notes: Notes,
+    /// For each target, the reviews of its first [outliers](quasinorm::Diagnosis::outliers).
+    pub(crate) reviews: Vec<Vec<Review>>,
+    /// The names of the columns that identify a row, and each suspect's cells in them.
+    pub(crate) id_names: Vec<String>,
+    pub(crate) ids: BTreeMap<usize, Vec<String>>,
+}
+
+impl<'a> Summary<'a> {
+    /// The summary of the `fit` to this `training` table, whose name is `source`.
+    pub fn new(source: &'a str, training: &'a Training, fit: &'a Fit) -> Result<Self, Error> {
+        let schema = fit.model.schema().ok_or(Error::NoSchema)?;
+        Ok(Self {
+            source,
+            training,
+            fit,
+            schema,
+            notes: Notes::of_fit(training, fit),
+            reviews: causes::review_the_worst(training, fit)?,
+            id_names: Vec::new(),
+            ids: BTreeMap::new(),
+        })
+    }
+
+    /// The training rows that the report shows, in ascending order.
+    pub fn suspects(&self) -> Vec<usize> {
+        let worst = self
+            .fit
+            .targets
+            .iter()
+            .flat_map(|target| target.outliers.iter().take(crate::page::MOST_SUSPECTS));
+        worst.copied().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Adds the `names` of columns that identify a row, and the `cells` that the
+    /// [`suspects`](Self::suspects) have in them.
+    #[must_use]
+    pub fn with_ids(self, names: Vec<String>, cells: BTreeMap<usize, Vec<String>>) -> Self {
+        Self { id_names: names, ids: cells, ..self }
+    }
+
+    /// One note for each kind of oddity that is not routine; or, if `is_verbose`, every note.
+    pub fn notes(&self, is_verbose: bool) -> Vec<String> {
+        if is_verbose { self.notes.all() } else { self.notes.one_of_each_kind() }
+    }
+
+    /// One offline page. `recipe` is the command, or the code, that repeats the fit.
+    pub fn html(&self, recipe: &str, seed: u64) -> Result<String, Error> {
+        crate::page::page(self, recipe, seed)
+    }
+
+    /// Lines for a terminal. `files` are those that were written, each with its heading.
+    pub fn text(&self, files: &[(&'static str, String)], is_verbose: bool) -> String {
+        terminal::text(self, files, is_verbose)
+    }
+
+    /// A JSON object. `model` names the model's file.
+    pub fn json(&self, model: &str) -> String {
+        format!("{:#}\n", json::object(self, model))
+    }
+
+    fn input_names(&self) -> Vec<&str> {
+        self.schema.inputs.iter().map(|column| column.name.as_str()).collect()
+    }
+
+    /// Each input with its importance to a target, the most important first.
+    pub(crate) fn ranked_inputs(&self, target: usize) -> Vec<(&Column, f64)> {
+        let importances = self.fit.targets[target].importances.iter().copied();
+        let mut ranked: Vec<_> = self.schema.inputs.iter().zip(importances).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked
+    }
+
+    /// The first `most` of the [ranked inputs](Self::ranked_inputs) that have any importance.
+    pub(crate) fn main_inputs(&self, target: usize, most: usize) -> Vec<(&Column, f64)> {
+        self.ranked_inputs(target).into_iter().filter(|input| input.1 > 0.0).take(most).collect()
+    }
+}
