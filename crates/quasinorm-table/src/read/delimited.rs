@@ -5,20 +5,17 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 use csv_core::ReadRecordResult;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::cell::is_number;
 use super::limits::{
     MAX_COLUMNS, MAX_FIELD_BYTES, MAX_RECORD_BYTES, field_too_long, too_many_columns,
 };
 use super::record::{Record, Records};
-use super::{Decimal, Options};
+use super::{Decimal, Options, quotes, separator};
 use crate::Error;
 
 /// The delimiter is chosen on the file's start, which has room for a header and a row of any size.
 const SAMPLED_BYTES: u64 = 2 * MAX_RECORD_BYTES as u64;
 /// Enough rows that titles and comments are outvoted.
 const SAMPLED_ROWS: usize = 200;
-/// Spaces also stand inside text and dates, so rows that they split evenly count for less.
-const SPACE_DISCOUNT: f64 = 0.7;
 /// In a run of blanks each ends a field, so there is room for this many to a column.
 const BLANKS_A_COLUMN: usize = 20;
 /// Large enough that the calls to the system cost little beside the parsing.
@@ -27,12 +24,24 @@ const BUFFER_BYTES: usize = 1 << 16;
 pub(super) struct Delimited<R> {
     input: R,
     parser: csv_core::Reader,
+    /// A comment ends with its line, whatever quotes it holds.
+    comment_parser: csv_core::Reader,
     pub(super) delimiter: u8,
     /// A decoder marks bad bytes with U+FFFD, where plain UTF-8 passes them on.
     is_decoded: bool,
     lines: Lines,
+    /// The latest record, as the file has it.
+    raw: Vec<u8>,
     fields: Vec<u8>,
     ends: Vec<usize>,
+}
+
+/// A record that is in the reader's buffers.
+struct Parsed {
+    line: u64,
+    /// Its number of fields.
+    count: usize,
+    is_comment: bool,
 }
 
 /// Counts LF, CRLF and CR alike.
@@ -71,17 +80,22 @@ pub(super) fn open<R: Read>(
         let problem = "the delimiter must be an ASCII character, and no quote or line end".into();
         return Err(Error::BadOption { problem });
     }
+    // Passing UTF-8 through would keep its byte-order mark from overriding a given encoding.
     let mut text = DecodeReaderBytesBuilder::new()
         .encoding(options.encoding.map(|encoding| encoding.0))
         .bom_override(true)
-        .utf8_passthru(true)
+        .utf8_passthru(options.encoding.is_none())
         .strip_bom(true)
         .build(input);
     let mut head = Vec::new();
     text.by_ref().take(SAMPLED_BYTES).read_to_end(&mut head)?;
     // A decimal comma can share a file with separating commas only inside quotes.
     let may_be_comma = options.decimal != Some(Decimal::Comma) || head.contains(&b'"');
-    let delimiter = options.delimiter.unwrap_or_else(|| likeliest_delimiter(&head, may_be_comma));
+    let delimiter = options.delimiter.unwrap_or_else(|| {
+        // Bad bytes are reported later, by the reader.
+        let head = String::from_utf8_lossy(&head);
+        separator::likeliest(|delimiter| sample(&head, delimiter), may_be_comma)
+    });
     Ok(Delimited {
         is_decoded: options.encoding.is_some(),
         ..records(Cursor::new(head).chain(text), delimiter)
@@ -92,7 +106,9 @@ fn records<R: Read>(input: R, delimiter: u8) -> Delimited<BufReader<Blanks<R>>> 
     Delimited {
         input: BufReader::with_capacity(BUFFER_BYTES, Blanks(input, delimiter == b' ')),
         parser: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+        comment_parser: csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(false).build(),
         delimiter,
+        raw: Vec::new(),
         is_decoded: false,
         lines: Lines { current: 1, after_return: false },
         fields: vec![0; MAX_RECORD_BYTES],
@@ -100,56 +116,44 @@ fn records<R: Read>(input: R, delimiter: u8) -> Delimited<BufReader<Blanks<R>>> 
     }
 }
 
-/// The delimiter under which the first rows have one width, and most of their cells are numbers.
-fn likeliest_delimiter(head: &[u8], may_be_comma: bool) -> u8 {
-    // Bad bytes are reported later, by the reader.
-    let head = String::from_utf8_lossy(head).into_owned();
-    let merit = |delimiter: u8| {
-        let (mut source, mut record, mut rows) =
-            (records(head.as_bytes(), delimiter), Record::default(), Vec::new());
-        while rows.len() < SAMPLED_ROWS && source.read(&mut record).unwrap_or(false) {
-            rows.push((
-                record.len(),
-                record.cells().filter(|cell| is_number(cell)).count(),
-                record.filled_len(),
-            ));
+/// The first records under this delimiter, without comments.
+fn sample(head: &str, delimiter: u8) -> Vec<Record> {
+    let mut source = records(head.as_bytes(), delimiter);
+    let mut record = Record::default();
+    let mut rows = Vec::new();
+    while rows.len() < SAMPLED_ROWS && source.read(&mut record).unwrap_or(false) {
+        if !record.is_comment {
+            rows.push(record.clone());
         }
-        let width = super::layout::commonest(rows.iter().map(|row| row.0));
-        let regular = || rows.iter().filter(|row| row.0 == width && width > 1);
-        let numbers = regular().map(|row| row.1).sum::<usize>() as f64
-            / rows.iter().map(|row| row.2).sum::<usize>().max(1) as f64;
-        let regularity = regular().count() as f64 / rows.len().max(1) as f64;
-        numbers + regularity * if delimiter == b' ' { SPACE_DISCOUNT } else { 1.0 }
-    };
-    // The last of equals wins: a comma that is a decimal mark also splits evenly.
-    let merits = b" ,|\t;".map(|delimiter| (merit(delimiter), delimiter));
-    merits
-        .into_iter()
-        .filter(|&(_, delimiter)| may_be_comma || delimiter != b',')
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .filter(|best| best.0 > 0.0)
-        .map_or(if may_be_comma { b',' } else { b';' }, |best| best.1)
+    }
+    rows
 }
 
 impl<R: BufRead> Delimited<R> {
-    /// Parses one record into `fields` and `ends`, and returns its line and its number of fields.
-    fn parse(&mut self) -> Result<Option<(u64, usize)>, Error> {
+    /// Parses one record into `fields` and `ends`.
+    fn parse(&mut self) -> Result<Option<Parsed>, Error> {
         // The parser would skip line ends silently, and the record's line would be wrong.
         while let &[end @ (b'\r' | b'\n'), ..] = self.input.fill_buf()? {
             self.lines.pass(&[end]);
             self.input.consume(1);
         }
-        let (line, mut written, mut count, mut quotes) = (self.lines.current, 0, 0, 0);
+        let line = self.lines.current;
+        // The byte after a `#` may lie beyond the buffer, so the `#` is taken out first.
+        let has_hash = self.input.fill_buf()?.starts_with(b"#");
+        self.input.consume(usize::from(has_hash));
+        let is_comment =
+            has_hash && matches!(self.input.fill_buf()?, [] | [b' ' | b'\r' | b'\n', ..]);
+        let parser = if is_comment { &mut self.comment_parser } else { &mut self.parser };
+        let (mut written, mut count) = (0, 0);
+        self.raw.clear();
         loop {
-            let input = self.input.fill_buf()?;
-            let (result, read, bytes, fields) = self.parser.read_record(
-                input,
-                &mut self.fields[written..],
-                &mut self.ends[count..],
-            );
+            let is_at_hash = has_hash && self.raw.is_empty();
+            let input = if is_at_hash { b"#" } else { self.input.fill_buf()? };
+            let (result, read, bytes, fields) =
+                parser.read_record(input, &mut self.fields[written..], &mut self.ends[count..]);
             self.lines.pass(&input[..read]);
-            quotes += input[..read].iter().filter(|&&byte| byte == b'"').count();
-            self.input.consume(read);
+            self.raw.extend_from_slice(&input[..read]);
+            self.input.consume(if is_at_hash { 0 } else { read });
             (written, count) = (written + bytes, count + fields);
             match result {
                 ReadRecordResult::InputEmpty => {}
@@ -166,11 +170,12 @@ impl<R: BufRead> Delimited<R> {
                 }
                 ReadRecordResult::OutputEndsFull => return Err(too_many_columns(line)),
                 ReadRecordResult::Record => {
-                    if quotes % 2 == 1 && self.lines.current > line + 1 {
-                        let problem = "opens a quote that is never closed; close or remove it";
+                    let may_span_lines = self.lines.current > line && !is_comment;
+                    if may_span_lines && quotes::swallow_rows(&self.raw, self.delimiter, count) {
+                        let problem = "opens a quote that is not closed, and takes in the next rows; close or remove it";
                         return Err(Error::BadLine { line, problem: problem.into() });
                     }
-                    return Ok(Some((line, count)));
+                    return Ok(Some(Parsed { line, count, is_comment }));
                 }
             }
         }
@@ -179,7 +184,7 @@ impl<R: BufRead> Delimited<R> {
 
 impl<R: BufRead> Records for Delimited<R> {
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
-        while let Some((line, count)) = self.parse()? {
+        while let Some(Parsed { line, count, is_comment }) = self.parse()? {
             let undecodable = || {
                 let problem = "is not valid text in this encoding; name the right one, as in --encoding windows-1252 or --encoding utf-16le";
                 Error::BadLine { line, problem: problem.into() }
@@ -193,6 +198,7 @@ impl<R: BufRead> Records for Delimited<R> {
             }
 
             record.start(line);
+            record.is_comment = is_comment;
             for (&start, &end) in [0].iter().chain(ends).zip(ends) {
                 if end - start > MAX_FIELD_BYTES {
                     return Err(field_too_long(line, "; is a quote left open?"));

@@ -26,8 +26,30 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// A comment is the header only if no other row is, as numpy writes it.
     pub(super) fn find(records: &[Record], options: &Options) -> Self {
-        let width = commonest(records.iter().map(Record::filled_len));
+        let positions: Vec<usize> =
+            (0..records.len()).filter(|&index| !records[index].is_comment).collect();
+        let others: Vec<&Record> = positions.iter().map(|&index| &records[index]).collect();
+        let unprompted = Options { header: None, ..options.clone() };
+        let needs_no_comment = !others.is_empty()
+            && (options.header == Some(false)
+                || Self::among(&others, &unprompted).header.is_some());
+        if !needs_no_comment {
+            return Self::among(&records.iter().collect::<Vec<_>>(), options);
+        }
+        let Self { header, first_data } = Self::among(&others, options);
+        Self {
+            header: header.map(|index| positions[index]),
+            first_data: positions.get(first_data).copied().unwrap_or(records.len()),
+        }
+    }
+
+    fn among(records: &[&Record], options: &Options) -> Self {
+        let width = commonest(records.iter().map(|record| record.filled_len()));
+        // A table need not start in the first column.
+        let is_used = |&column: &usize| records.iter().any(|record| !record.get(column).is_empty());
+        let used_width = (0..width).filter(is_used).count();
         let is_value = |cell: &str| is_number(cell) || date(cell).is_some();
         let is_word = |cell: &str| {
             !is_value(cell)
@@ -36,7 +58,7 @@ impl Layout {
         };
         // A title fills a cell or two. A header, or a row of data, fills more than half.
         let is_full = |record: &Record| {
-            2 * record.cells().filter(|cell| !cell.is_empty()).count() > width
+            2 * record.cells().filter(|cell| !cell.is_empty()).count() > used_width
                 || (width == 2 && record.get(0).is_empty())
         };
         let is_comment = |record: &Record| record.get(0).starts_with('#') && record.len() < width;
@@ -60,7 +82,7 @@ impl Layout {
                 && among_numeric(record, &is_word) == 0
                 && among_numeric(record, &is_value) > 0
         };
-        let first_numbers = records.iter().position(is_data);
+        let first_numbers = records.iter().position(|record| is_data(record));
 
         // pandas names columns 0, 1, 2 and so on.
         let is_numbered = |record: &Record| {
@@ -84,7 +106,7 @@ impl Layout {
         if options.header == Some(false) {
             return Self { header: None, first_data: first_full };
         }
-        let Some(first_numbers) = first_numbers.filter(|_| !is_header(&records[first_full])) else {
+        let Some(first_numbers) = first_numbers.filter(|_| !is_header(records[first_full])) else {
             return with_header(first_full);
         };
 
@@ -100,16 +122,16 @@ impl Layout {
             )
         };
         let candidates = (0..first_numbers).filter(|&index| {
-            is_full(&records[index])
-                && !is_comment(&records[index])
-                && among_numeric(&records[index], &is_word) > 0
+            is_full(records[index])
+                && !is_comment(records[index])
+                && among_numeric(records[index], &is_word) > 0
         });
         let Some(header) = candidates.max_by_key(|&index| merit(index)) else {
             return Self { header: None, first_data: first_numbers };
         };
         // `<1` is a reading, and a row that shares a category with the data is one of them.
         let is_reading = |cell: &str| is_value(cell) || cell.starts_with(['<', '>']);
-        let is_units = |record: &&Record| {
+        let is_units = |record: &&&Record| {
             let is_category = |column: usize| {
                 is_word(record.get(column)) && count(column, &|cell| cell == record.get(column)) > 0
             };

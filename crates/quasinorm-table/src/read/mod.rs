@@ -15,8 +15,12 @@ mod limits;
 mod names;
 mod note;
 mod options;
+#[cfg(feature = "csv")]
+mod quotes;
 mod record;
 mod roles;
+#[cfg(feature = "csv")]
+mod separator;
 #[cfg(feature = "xlsx")]
 mod sheet;
 mod table;

@@ -33,6 +33,8 @@ impl Stored {
 pub(super) struct Record {
     /// The line on which it starts, from 1.
     pub(super) line: u64,
+    /// Whether its line starts with `# `. It may still be the header.
+    pub(super) is_comment: bool,
     text: String,
     ends: Vec<usize>,
     kinds: Vec<Stored>,
@@ -41,6 +43,7 @@ pub(super) struct Record {
 impl Record {
     pub(super) fn start(&mut self, line: u64) {
         self.line = line;
+        self.is_comment = false;
         self.text.clear();
         self.ends.clear();
         self.kinds.clear();

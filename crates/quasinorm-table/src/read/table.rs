@@ -81,6 +81,7 @@ impl<'a> Table<'a> {
             notes.push(Note::SkippedTitles { rows: skipped });
         }
         head.drain(..layout.first_data);
+        let comments = head.extract_if(.., |record| record.is_comment).count();
 
         let Names { names, written } = column_names(header.as_ref(), &head, delimiter, &mut notes);
         let width = names.len();
@@ -104,7 +105,7 @@ impl<'a> Table<'a> {
                 width,
                 head: head.into(),
                 rest: records,
-                skipped: 0,
+                skipped: comments,
                 is_declared,
             },
             format,
@@ -159,8 +160,7 @@ impl Rows<'_> {
             if self.is_declared {
                 return Ok(true);
             }
-            let is_comment = width > 1 && record.len() != width && record.get(0).starts_with("# ");
-            if is_comment
+            if record.is_comment
                 || self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()))
             {
                 self.skipped += 1;

@@ -1,3 +1,5 @@
+mod rows;
+
 use super::{Note, Options, Roles, Table, Training};
 use crate::{Categories, Error, Values};
 
@@ -10,7 +12,7 @@ fn open(text: &str) -> Table<'_> {
 }
 
 fn train(text: &str) -> Result<Training, Error> {
-    open(text).read_training(&Roles::default())
+    Table::from_reader(text.as_bytes(), &Options::default())?.read_training(&Roles::default())
 }
 
 fn sentences(notes: &[Note]) -> Vec<String> {
@@ -20,6 +22,17 @@ fn sentences(notes: &[Note]) -> Vec<String> {
 fn categories(values: &Values) -> &Categories {
     let Values::Categories(categories) = values else { panic!("{values:?}") };
     categories
+}
+
+/// The numbers or days of one input.
+fn numbers<'a>(training: &'a Training, name: &str) -> &'a [f64] {
+    training.inputs.column(name).and_then(Values::as_numbers).unwrap()
+}
+
+#[track_caller]
+fn mentions(text: impl ToString, words: &[&str]) {
+    let text = text.to_string();
+    assert!(words.iter().all(|word| text.contains(word)), "{words:?} are not all in: {text}");
 }
 
 fn group_and_time(group: &str, time: &str) -> Roles {

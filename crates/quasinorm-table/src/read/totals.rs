@@ -1,36 +1,78 @@
 //! Noticing a spreadsheet's rows of totals.
 
+use std::collections::HashMap;
+
 use super::record::Record;
 
 /// A total may differ from its sum by this share, because the rows were rounded when saved.
 const TOLERANCE: f64 = 1e-3;
+const WORDS: [&str; 8] =
+    ["total", "totals", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"];
 
-/// The sums of the labels so far: since the last total, and over all.
+/// The rows that say that they are totals, and whose labels are the sums of those above.
 #[derive(Default)]
 pub(super) struct Totals {
-    group: f64,
-    all: f64,
-    /// The lines that were totals.
-    pub(super) lines: Vec<u64>,
+    /// Since the last total.
+    group: Sum,
+    all: Sum,
+    held: Vec<Record>,
+    /// For each caption, the rows with it that are sums, less those that are not.
+    leads: HashMap<String, i64>,
+    /// Whether any held row sums several labels, and does not just repeat one.
+    has_true_sum: bool,
+}
+
+#[derive(Default)]
+struct Sum {
+    value: f64,
+    /// The labels in it, other than zeros.
+    terms: usize,
+}
+
+impl Sum {
+    fn add(&mut self, label: f64) {
+        self.value += label;
+        self.terms += usize::from(label != 0.0);
+    }
+
+    fn equals(&self, label: f64) -> bool {
+        (label - self.value).abs() < TOLERANCE * self.value.abs()
+    }
+}
+
+/// The first cell that speaks of a total.
+pub(super) fn caption(record: &Record) -> Option<&str> {
+    let is_total = |word: &str| WORDS.iter().any(|total| word.eq_ignore_ascii_case(total));
+    // Most cells are numbers, and every one of the words has one of these letters.
+    let mut cells = record.cells().filter(|cell| cell.bytes().any(|byte| b"tTsS".contains(&byte)));
+    cells.find(|cell| cell.split([' ', ':', '-']).any(is_total))
 }
 
 impl Totals {
-    /// Whether the row both says that it is a total, and is one.
-    pub(super) fn take(&mut self, record: &Record, label: f64) -> bool {
-        let is_sum = |sum: f64| (label - sum).abs() < TOLERANCE * sum.abs();
-        let says_total = |cell: &str| {
-            let words =
-                ["total", "totals", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"];
-            cell.to_lowercase().split([' ', ':', '-']).any(|word| words.contains(&word))
-        };
-        let is_total = (is_sum(self.group) || is_sum(self.all)) && record.cells().any(says_total);
-        if is_total {
-            self.group = 0.0;
-            self.lines.push(record.line);
-        } else {
-            self.group += label;
-            self.all += label;
+    /// Holds the row back if it may be a total, and says whether it did.
+    pub(super) fn hold(&mut self, record: &Record, label: f64) -> bool {
+        if let Some(caption) = caption(record) {
+            let sum = [&self.group, &self.all].into_iter().find(|sum| sum.equals(label));
+            *self.leads.entry(caption.to_owned()).or_default() +=
+                if sum.is_some() { 1 } else { -1 };
+            if let Some(sum) = sum {
+                self.has_true_sum |= sum.terms > 1;
+                self.group = Sum::default();
+                self.held.push(record.clone());
+                return true;
+            }
         }
-        is_total
+        self.group.add(label);
+        self.all.add(label);
+        false
+    }
+
+    /// The held rows that are totals, and those that matched by chance: a caption that mostly
+    /// stands in ordinary rows is a category.
+    pub(super) fn settle(self) -> (Vec<Record>, Vec<Record>) {
+        let is_total = |record: &Record| {
+            self.has_true_sum && caption(record).is_some_and(|caption| self.leads[caption] > 0)
+        };
+        self.held.into_iter().partition(is_total)
     }
 }

@@ -12,6 +12,7 @@ use super::table::Rows;
 use super::tally::{Hint, Tally, Verdict};
 use super::totals::Totals;
 use super::{Note, Roles, Table};
+use crate::values::pick;
 use crate::{Error, Frame, Schema, Values};
 
 /// A table's labelled rows, with each column in its role.
@@ -79,7 +80,7 @@ impl Table<'_> {
             let notes = training.notes.iter().map(Note::to_string).collect();
             return Err(Error::NoInputs { notes });
         }
-        Ok(training)
+        training.in_file_order()
     }
 }
 
@@ -97,6 +98,18 @@ impl Training {
     /// Whether the row has one of the [missing cells](Self::missing_cells).
     pub fn has_missing_cell(&self, row: usize) -> bool {
         self.inputs.columns().iter().any(|values| !is_tick(values) && values.is_gap(row))
+    }
+
+    /// Rows that were held back as possible totals come last, until this puts them in their places.
+    fn in_file_order(mut self) -> Result<Self, Error> {
+        let mut order: Vec<usize> = (0..self.inputs.rows()).collect();
+        order.sort_by_key(|&row| self.inputs.line(row));
+        if !order.is_sorted() {
+            self.inputs = self.inputs.select_rows(&order)?;
+            self.labels = self.labels.select_rows(&order)?;
+            self.weights = self.weights.map(|weights| pick(&weights, &order));
+        }
+        Ok(self)
     }
 
     /// Adds one input column, or leaves it out.
@@ -165,20 +178,20 @@ impl Body {
         let mut totals = Totals::default();
         let mut labels = vec![0.0; cast.targets.len()];
         while rows.read(&mut record)? {
-            for (label, &target) in labels.iter_mut().zip(&cast.targets) {
-                *label = columns.number(&record, target).map_err(|cause| Error::Target {
-                    context: "in the target, which --target chooses",
-                    cause: Box::new(cause),
-                })?;
-            }
+            read_labels(&record, columns, cast, &mut labels)?;
             if labels.iter().any(|label| label.is_nan()) {
                 body.unlabelled += 1;
-            } else if !totals.take(&record, labels[labels.len() - 1]) {
+            } else if !totals.hold(&record, labels[labels.len() - 1]) {
                 body.add(&record, &labels, columns, cast)?;
             }
         }
-        if !totals.lines.is_empty() {
-            rows.notes.push(Note::Totals { lines: totals.lines });
+        let (totals, ordinary) = totals.settle();
+        for record in &ordinary {
+            read_labels(record, columns, cast, &mut labels)?;
+            body.add(record, &labels, columns, cast)?;
+        }
+        if !totals.is_empty() {
+            rows.notes.push(Note::Totals { lines: totals.iter().map(|row| row.line).collect() });
         }
         Ok(body)
     }
@@ -212,6 +225,21 @@ impl Body {
         }
         Ok(())
     }
+}
+
+fn read_labels(
+    record: &Record,
+    columns: &Columns,
+    cast: &Cast,
+    labels: &mut [f64],
+) -> Result<(), Error> {
+    for (label, &target) in labels.iter_mut().zip(&cast.targets) {
+        *label = columns.number(record, target).map_err(|cause| Error::Target {
+            context: "in the target, which --target chooses",
+            cause: Box::new(cause),
+        })?;
+    }
+    Ok(())
 }
 
 fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
