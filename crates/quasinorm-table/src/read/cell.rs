@@ -15,9 +15,9 @@ pub(super) enum Cell {
     Text,
 }
 
-const MISSING: [&str; 20] = [
+const MISSING: [&str; 24] = [
     "", "na", "n/a", "n.a.", "nan", "-nan", "?", "null", "<na>", "nat", "\\n", "-", "–", "—", ".",
-    "#n/a", "#div/0!", "#value!", "#num!", "#ref!",
+    "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#spill!", "#calc!",
 ];
 
 pub(super) fn is_missing(cell: &str) -> bool {

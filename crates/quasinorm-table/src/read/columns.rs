@@ -7,6 +7,7 @@ use super::format::Dialect;
 use super::record::{Record, Stored};
 use super::{Decimal, names};
 use crate::frame::Origin;
+use crate::text::quoted;
 use crate::{Error, Frame};
 
 #[derive(Debug)]
@@ -78,6 +79,13 @@ impl Columns {
 
     pub(super) fn cell(&self, record: &Record, column: usize) -> Result<Cell, Error> {
         let text = record.get(column);
+        if record.is_uncalculated(column) {
+            let problem = format!(
+                "has a formula in column {} that was never calculated; open the workbook in a spreadsheet program, recalculate it and save it",
+                quoted(&self.names[column])
+            );
+            return Err(Error::BadLine { line: record.line, problem });
+        }
         let value = match self.marks[column] {
             _ if record.stored(column).is_number() => number(text, Decimal::Point),
             Mark::Known(decimal) => number(text, decimal),

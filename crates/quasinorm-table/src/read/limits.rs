@@ -25,3 +25,8 @@ pub(super) fn field_too_long(line: u64, advice: &str) -> Error {
         format!("line {line} has a field over the limit of {MAX_FIELD_BYTES} bytes{advice}");
     Error::OverLimit { limit: MAX_FIELD_BYTES, line: Some(line), message }
 }
+
+pub(super) fn too_many_values(line: Option<u64>) -> Error {
+    let message = format!("the table is over the limit of {MAX_VALUES} values; fit a sample of it");
+    Error::OverLimit { limit: MAX_VALUES, line, message }
+}

@@ -22,6 +22,22 @@ pub enum Note {
         /// How many.
         count: usize,
     },
+    /// A workbook's first sheets hold no table, so a later one was read.
+    #[non_exhaustive]
+    SkippedSheets {
+        /// Their names.
+        skipped: Vec<String>,
+        /// The name of the one that was read.
+        read: String,
+    },
+    /// A sheet has hidden rows or columns, which were read like the others.
+    #[non_exhaustive]
+    Hidden {
+        /// The rows' lines.
+        lines: Vec<u64>,
+        /// The number of columns.
+        columns: usize,
+    },
     /// There is no header, so the columns are named by number.
     NoHeader,
     /// The header is one name short, so the first column was taken for row names.
@@ -142,6 +158,12 @@ impl fmt::Display for Note {
             Self::SkippedLines { count } => {
                 format!("{} of comments or repeated headers skipped", counted(*count, "line"))
             }
+            Self::SkippedSheets { skipped, read } => format!(
+                "sheet {} is read, since no table was found in {}; else give --sheet",
+                quoted(read),
+                listed(skipped)
+            ),
+            Self::Hidden { lines, columns } => hidden(lines, *columns),
             Self::NoHeader => "no header was found, so the columns are named by number".into(),
             Self::RowNames => {
                 "the header is one name short, so the first column is taken for row names".into()
@@ -164,6 +186,18 @@ impl fmt::Display for Note {
 /// ``2 columns (`a`, `b`)``, with only the first few names of many.
 fn several<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
     format!("{} ({})", counted(names.len(), "column"), listed(names))
+}
+
+fn hidden(lines: &[u64], columns: usize) -> String {
+    let mut parts = Vec::new();
+    if let Some(first) = lines.first() {
+        parts.push(format!("{} (from line {first})", counted(lines.len(), "hidden row")));
+    }
+    if columns > 0 {
+        parts.push(counted(columns, "hidden column"));
+    }
+    let parts = parts.join(" and ");
+    format!("the sheet has {parts}, read like the rest; delete what should not be used")
 }
 
 fn renamed(columns: &[(usize, String)]) -> String {

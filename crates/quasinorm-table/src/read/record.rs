@@ -3,6 +3,7 @@
 use std::fmt::{Display, LowerExp, Write};
 use std::ops::Range;
 
+use super::Note;
 use crate::Error;
 
 /// What a file itself says that a cell is. Delimited text says nothing.
@@ -38,6 +39,8 @@ pub(super) struct Record {
     text: String,
     ends: Vec<usize>,
     kinds: Vec<Stored>,
+    /// The columns, in order, that hold a formula without its result.
+    uncalculated: Vec<usize>,
 }
 
 impl Record {
@@ -47,6 +50,7 @@ impl Record {
         self.text.clear();
         self.ends.clear();
         self.kinds.clear();
+        self.uncalculated.clear();
     }
 
     /// Adds a cell, without its padding. Quotes that padding hid from the parser go too.
@@ -81,6 +85,27 @@ impl Record {
             }
             _ => self.push_stored(Stored::Number, format_args!("{number:e}")),
         }
+    }
+
+    /// Adds a formula that was saved without its result. It is an error only if its value is needed.
+    #[cfg(feature = "xlsx")]
+    pub(super) fn push_uncalculated(&mut self) {
+        self.uncalculated.push(self.len());
+        self.push("#N/A");
+    }
+
+    /// Adds one of another record's cells, as it is.
+    #[cfg(feature = "xlsx")]
+    pub(super) fn push_copy(&mut self, other: &Self, column: usize) {
+        if other.is_uncalculated(column) {
+            self.push_uncalculated();
+        } else {
+            self.push_stored(other.stored(column), other.get(column));
+        }
+    }
+
+    pub(super) fn is_uncalculated(&self, column: usize) -> bool {
+        self.uncalculated.binary_search(&column).is_ok()
     }
 
     /// What the file says that a cell is.
@@ -126,4 +151,9 @@ impl Record {
 pub(super) trait Records {
     /// Reads the next record that is not blank, and says whether there was one.
     fn read(&mut self, record: &mut Record) -> Result<bool, Error>;
+
+    /// What the file's owner should know of how it was opened.
+    fn notes(&self) -> Vec<Note> {
+        Vec::new()
+    }
 }

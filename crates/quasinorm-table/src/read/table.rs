@@ -72,7 +72,7 @@ impl<'a> Table<'a> {
             Layout::find(&head, options)
         };
         let header = layout.header.map(|index| head[index].clone());
-        let mut notes = Vec::new();
+        let mut notes = records.notes();
         let skipped: Vec<String> = (0..layout.first_data)
             .filter(|&index| layout.header != Some(index))
             .map(|index| head[index].cells().collect::<Vec<_>>().join(" ").trim().to_owned())

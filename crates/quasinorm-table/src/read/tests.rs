@@ -1,4 +1,6 @@
 mod rows;
+#[cfg(feature = "xlsx")]
+mod sheets;
 
 use super::{Note, Options, Roles, Table, Training};
 use crate::{Categories, Error, Values};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::columns::Columns;
-use super::limits::{MAX_VALUES, MIN_ROWS};
+use super::limits::{MAX_VALUES, MIN_ROWS, too_many_values};
 use super::names::is_identifier;
 use super::note::merge;
 use super::record::Record;
@@ -11,7 +11,7 @@ use super::roles::Cast;
 use super::table::Rows;
 use super::tally::{Hint, Tally, Verdict};
 use super::totals::Totals;
-use super::{Note, Roles, Table};
+use super::{Note, Reason, Roles, Table};
 use crate::values::pick;
 use crate::{Error, Frame, Schema, Values};
 
@@ -73,7 +73,13 @@ impl Table<'_> {
             training.labels.push(name(target), Values::Numbers(labels));
         }
         for (input, tally) in cast.inputs.iter().zip(tallies) {
-            training.take(name(input), tally.verdict()?);
+            match tally.verdict()? {
+                // The margin beside a table needs no note.
+                Verdict::LeaveOut(Reason::Empty) if columns.written[*input].is_empty() => {
+                    training.left_out.push(name(input))
+                }
+                verdict => training.take(name(input), verdict),
+            }
         }
         training.notes = merge(training.notes);
         if training.inputs.width() == 0 {
@@ -213,9 +219,7 @@ impl Body {
         }
         self.lines.push(line);
         if self.lines.len() * self.tallies.len() > MAX_VALUES {
-            let message =
-                format!("the table is over the limit of {MAX_VALUES} values; fit a sample of it");
-            return Err(Error::OverLimit { limit: MAX_VALUES, line: Some(line), message });
+            return Err(too_many_values(Some(line)));
         }
         for (column, &label) in self.labels.iter_mut().zip(labels) {
             column.push(label);
