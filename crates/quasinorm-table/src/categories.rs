@@ -1,6 +1,24 @@
 use std::collections::{HashMap, HashSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Error;
+
+/// The category that stands for the rare ones of a column with too many. A schema that lists it
+/// puts every name that it lacks there. Saved models depend on this text.
+pub(crate) const POOL: &str = "(rare categories)";
+
+/// What the spellings of one category have in common. They may differ in letter case, in the kind
+/// and number of spaces between words, and in how accents are encoded.
+pub(crate) fn spelling_key(name: &str) -> String {
+    let visible = name.replace(['\u{200b}', '\u{feff}', '\u{ad}'], "");
+    let spaced = visible.split_whitespace().collect::<Vec<_>>().join(" ");
+    if spaced.is_ascii() {
+        return spaced.to_ascii_lowercase();
+    }
+    // Going by way of capitals makes `ß` meet `ss`, and `ς` meet `σ`.
+    spaced.to_uppercase().to_lowercase().nfd().collect()
+}
 
 /// A column of categories: a list of distinct names, and for each row a position in that list.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +79,36 @@ impl Categories {
         counts.retain(|&(_, count)| count > 0);
         counts.sort_unstable();
         counts
+    }
+
+    /// The same cells, with each category under its commonest spelling. The names are sorted.
+    pub(crate) fn with_one_spelling(&self) -> Self {
+        let mut commonest = HashMap::new();
+        let mut keys = HashMap::new();
+        for (name, count) in self.counts() {
+            let key = spelling_key(name);
+            let best = commonest.entry(key.clone()).or_insert((name, count));
+            if count > best.1 {
+                *best = (name, count);
+            }
+            keys.insert(name, key);
+        }
+        self.renamed(|name| Some(commonest[keys.get(name)?].0))
+    }
+
+    /// The same cells under new names, which may coincide; `None` is a gap. The names are sorted.
+    pub(crate) fn renamed<'a>(&'a self, rename: impl Fn(&'a str) -> Option<&'a str>) -> Self {
+        let renamed: Vec<Option<&str>> = self.names.iter().map(|name| rename(name)).collect();
+        let mut names: Vec<&str> = renamed.iter().flatten().copied().collect();
+        names.sort_unstable();
+        names.dedup();
+        let position = |name: &Option<&str>| Some(names.binary_search(&(*name)?).ok()? as u32);
+        let positions: Vec<Option<u32>> = renamed.iter().map(position).collect();
+        let code = |&old: &u32| positions.get(old as usize).copied().flatten().unwrap_or(Self::GAP);
+        Self {
+            codes: self.codes.iter().map(code).collect(),
+            names: names.into_iter().map(String::from).collect(),
+        }
     }
 }
 

@@ -1,8 +1,8 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::values::pick;
-use crate::{Error, Values};
+use crate::{Error, Notation, Values};
 
 /// Named columns of one length. Their names are distinct, and no value is infinite.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,7 @@ pub struct Frame {
 }
 
 /// How a frame was read from a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {
     /// Each row's line. A file's inputs and its labels share the list.
     pub(crate) lines: Arc<[u64]>,
@@ -24,6 +24,8 @@ pub(crate) struct Origin {
     pub(crate) missing: Vec<String>,
     /// As [`Schema::unnamed_columns`](crate::Schema::unnamed_columns).
     pub(crate) unnamed_columns: Option<usize>,
+    /// As [`Schema::notations`](crate::Schema::notations), for the labels too.
+    pub(crate) notations: BTreeMap<String, Notation>,
 }
 
 impl Frame {
@@ -110,6 +112,14 @@ impl Frame {
         Self { rows: Some(origin.lines.len()), origin: Some(origin), ..Self::default() }
     }
 
+    /// Records how a column of its file was written.
+    #[cfg(any(feature = "csv", feature = "xlsx"))]
+    pub(crate) fn set_notation(&mut self, name: &str, notation: Notation) {
+        if let Some(origin) = self.origin.as_mut().filter(|_| notation != Notation::default()) {
+            origin.notations.insert(name.to_owned(), notation);
+        }
+    }
+
     fn check(&self, name: &str, values: &Values) -> Result<(), Error> {
         if let Some(expected) = self.rows.filter(|&rows| rows != values.len()) {
             return Err(Error::WrongLength { column: name.into(), found: values.len(), expected });
@@ -179,7 +189,7 @@ mod tests {
 
     #[test]
     fn selected_rows_keep_their_lines() {
-        let origin = Origin { lines: [2, 3, 7].into(), missing: Vec::new(), unnamed_columns: None };
+        let origin = Origin { lines: [2, 3, 7].into(), ..Origin::default() };
         let frame = Frame { origin: Some(origin), ..sample() };
         let selected = frame.select_rows(&[2, 0, 0]).unwrap();
         assert_eq!([0, 2, 3].map(|row| selected.line(row)), [Some(7), Some(2), None]);

@@ -16,7 +16,7 @@ pub use error::Error;
 pub use frame::Frame;
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub use read::{
-    Batch, Batches, Decimal, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
+    Batch, Batches, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
 };
-pub use schema::{Column, Encoding, Schema};
+pub use schema::{Column, DateOrder, Decimal, Encoding, Notation, Schema};
 pub use values::Values;

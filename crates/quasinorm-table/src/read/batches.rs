@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::columns::Columns;
 use super::input::Input;
-use super::limits::MAX_COLUMNS;
+use super::limits::{MAX_COLUMNS, MAX_INPUT_COLUMNS};
 use super::note::merge;
 use super::record::Record;
 use super::table::Rows;
 use super::{Note, Table};
 use crate::text::counted;
-use crate::{Column, Error, Frame, Schema, Values};
+use crate::{Column, Error, Frame, Notation, Schema, Values};
 
 /// The memory of one batch, roughly, with room for its one-hot encoding.
 const BATCH_BYTES: usize = 4 << 20;
@@ -43,19 +43,24 @@ impl<'a> Table<'a> {
     /// Finds the schema's inputs among the columns, to read them a batch at a time.
     ///
     /// A name may differ in case or spacing. The schema's markers of missing cells apply too.
-    pub fn batches(self, schema: &Schema) -> Result<Batches<'a>, Error> {
-        let Self { mut columns, rows, .. } = self;
+    /// So do its notations, where the file leaves something ambiguous.
+    pub fn batches(mut self, schema: &Schema) -> Result<Batches<'a>, Error> {
+        let columns = &mut self.columns;
         columns.missing.extend_from_slice(&schema.missing);
+        columns.ignores_offsets = schema.is_version_1;
         if let Some(width) = schema.unnamed_columns.filter(|_| !columns.has_header) {
             columns.names = names_in_training(columns.names.len(), width, &schema.targets)?;
         }
+        let trained = trained_notations(&columns.names, schema);
+        self.settle(Some(&trained));
+        let Self { columns, rows, .. } = self;
         let inputs = schema.inputs.iter().map(|input| Input::find(input, schema, &columns));
         Ok(Batches {
             inputs: inputs.collect::<Result<_, _>>()?,
             columns: Arc::new(columns),
             rows,
             targets: schema.targets.clone().into(),
-            encoded_width: schema.inputs.iter().map(Column::width).sum(),
+            encoded_width: encoded_width(schema),
             is_tolerant: false,
             has_ended: false,
         })
@@ -71,6 +76,23 @@ impl<'a> Table<'a> {
         }
         Ok((batches.take_frame(lines.into()), batches.notes()))
     }
+}
+
+/// The notation that each of a file's columns had in training.
+fn trained_notations(names: &[String], schema: &Schema) -> Vec<Notation> {
+    let mut notations = vec![Notation::default(); names.len()];
+    for (name, notation) in &schema.notations {
+        if let Some(column) = super::names::find(names, name) {
+            notations[column] = notation.clone();
+        }
+    }
+    notations
+}
+
+/// How many numbers a model may make of one row. One that would be too wide is not one-hot encoded.
+fn encoded_width(schema: &Schema) -> usize {
+    let one_hot = schema.inputs.iter().map(Column::width).sum();
+    if one_hot <= MAX_INPUT_COLUMNS { one_hot } else { schema.inputs.len() }
 }
 
 /// The numbers that a table's `found` unnamed columns had in a training table of `width`.

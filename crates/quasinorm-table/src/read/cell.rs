@@ -1,10 +1,9 @@
 //! What one cell means.
 
-use jiff::civil::{Date, DateTime};
-
 use super::Decimal;
 
-const SECONDS_A_DAY: f64 = 86_400.0;
+/// The currencies that any number may carry.
+pub(super) const CURRENCY_SIGNS: [char; 4] = ['$', '€', '£', '¥'];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {
@@ -24,9 +23,9 @@ pub(super) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|marker| cell.eq_ignore_ascii_case(marker))
 }
 
-/// The category of a number or a date: `1`, `1.0` and `1,0` are the same one.
-pub(super) fn number_category(value: f64) -> String {
-    value.to_string()
+/// Whether it is the one marker of a gap that is also a common code: North America, Namibia, sodium.
+pub(super) fn may_be_code(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("na")
 }
 
 /// Whether the readers can take this cell for a number, under either decimal mark.
@@ -47,7 +46,8 @@ pub(super) fn number(cell: &str, decimal: Decimal) -> Option<f64> {
 }
 
 fn dressed_number(cell: &str, decimal: Decimal) -> Option<f64> {
-    let bare = |text| str::trim_matches(text, |c: char| c.is_whitespace() || "$€£¥".contains(c));
+    let bare =
+        |text| str::trim_matches(text, |c: char| c.is_whitespace() || CURRENCY_SIGNS.contains(&c));
     let (text, exponent) = cell.strip_suffix('%').map_or((cell, 0), |rest| (rest, -2));
     let text = bare(text);
     let negative =
@@ -74,14 +74,9 @@ fn dressed_number(cell: &str, decimal: Decimal) -> Option<f64> {
         .ok()
 }
 
-/// A month or a date in ISO order, perhaps with a time. Other orders are ambiguous.
+/// The instant of a month or a date in ISO order, perhaps with a time and an offset.
 pub(super) fn date(cell: &str) -> Option<f64> {
-    if !matches!(cell.as_bytes().get(4), Some(b'-' | b'/')) {
-        return None;
-    }
-    let day = if cell.len() == "2024-01".len() { "-01" } else { "" };
-    let time: DateTime = (cell.trim_end_matches('Z').replace('/', "-") + day).parse().ok()?;
-    Some(time.duration_since(Date::constant(1970, 1, 1).into()).as_secs_f64() / SECONDS_A_DAY)
+    super::dates::iso(cell).map(|moment| moment.instant())
 }
 
 /// Whether text starts as `31/01/2024`, `1.2.24`, `31-Jan-2024` or `12:30` do.

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::cell::{Cell, date, evident_decimal, is_missing, is_number, number};
+use super::cell::{Cell, is_missing, is_number, number};
+use super::conventions::OrderEvidence;
+use super::dates::Readings;
 use super::format::Dialect;
 use super::record::{Record, Stored};
-use super::{Decimal, names};
+use super::{Decimal, names, units};
 use crate::frame::Origin;
 use crate::text::quoted;
-use crate::{Error, Frame};
+use crate::{Error, Frame, Notation};
 
 #[derive(Debug)]
 pub(super) struct Columns {
@@ -21,6 +23,13 @@ pub(super) struct Columns {
     /// The cells that mean "missing", beyond the usual ones.
     pub(super) missing: Vec<String>,
     pub(super) marks: Vec<Mark>,
+    /// Each one's order of dates and unit, and the decimal mark that a model should remember.
+    pub(super) notations: Vec<Notation>,
+    pub(super) orders: Vec<OrderEvidence>,
+    /// In training, every number must have its column's unit. Later, a bare one is taken to be in it.
+    pub(super) is_training: bool,
+    /// Whether timestamps are read by their own clocks, as a version 1 model needs.
+    pub(super) ignores_offsets: bool,
 }
 
 /// What is known of a column's decimal mark.
@@ -33,33 +42,12 @@ pub(super) enum Mark {
     Doubtful,
 }
 
-/// Each column's mark: the given one, or its own evident one, or the one on which the others agree.
-pub(super) fn marks(
-    head: &[Record],
-    width: usize,
-    delimiter: Option<u8>,
-    given: Option<Decimal>,
-) -> Vec<Mark> {
-    let cells = |column| {
-        let written = head.iter().filter(move |record| record.stored(column) == Stored::Text);
-        written.map(move |record| record.get(column))
-    };
-    let evident: Vec<_> = (0..width).map(|column| evident_decimal(cells(column))).collect();
-    let mut votes = evident.iter().flatten().copied();
-    let shared = votes.next().filter(|&first| votes.all(|other| other == first));
-    // Files with semicolons often group by points, and so does a column that goes 900, 1.000.
-    let is_hundreds =
-        |cell: &str| cell.len() == 3 && cell.bytes().all(|byte| byte.is_ascii_digit());
-    let mark = |column: usize| match given.or(evident[column]).or(shared) {
-        Some(decimal) => Mark::Known(decimal),
-        None if delimiter == Some(b';') || cells(column).any(is_hundreds) => Mark::Doubtful,
-        None => Mark::LikelyPoint,
-    };
-    (0..width).map(mark).collect()
-}
-
 /// The end of a message about a cell that should have been a number or a date.
 const NAME_IT_MISSING: &str = "mend it, or name it with --missing";
+
+/// The end of a message about a date such as `01/02/2024`.
+pub(super) const GIVE_THE_ORDER: &str =
+    "give --date-order dmy or --date-order mdy, or write it as 2024-01-31";
 
 impl Columns {
     /// The column with this name; failing that, the only one that differs just in case or spacing.
@@ -74,7 +62,12 @@ impl Columns {
     /// A frame without columns, for the rows on these lines.
     pub(super) fn empty_frame(&self, lines: Arc<[u64]>) -> Frame {
         let unnamed_columns = (!self.has_header).then_some(self.names.len());
-        Frame::of_file(Origin { lines, missing: self.missing.clone(), unnamed_columns })
+        Frame::of_file(Origin {
+            lines,
+            missing: self.missing.clone(),
+            unnamed_columns,
+            ..Origin::default()
+        })
     }
 
     pub(super) fn cell(&self, record: &Record, column: usize) -> Result<Cell, Error> {
@@ -86,11 +79,39 @@ impl Columns {
             );
             return Err(Error::BadLine { line: record.line, problem });
         }
-        let value = match self.marks[column] {
-            _ if record.stored(column).is_number() => number(text, Decimal::Point),
-            Mark::Known(decimal) => number(text, decimal),
-            Mark::LikelyPoint if !text.contains(',') => number(text, Decimal::Point),
-            _ => match (number(text, Decimal::Point), number(text, Decimal::Comma)) {
+        let Notation { unit, date_order, .. } = &self.notations[column];
+        let (value, suits_unit) = match unit {
+            None => (self.value(record, column, text, number)?, true),
+            Some(unit) => self.quantity(record, column, unit)?,
+        };
+        Ok(match value {
+            _ if self.is_marked(text, value) => Cell::Missing,
+            Some(value) if suits_unit => Cell::Number(value),
+            Some(_) => Cell::Text,
+            None if is_missing(text) => Cell::Missing,
+            None => match Readings::of(text).and_then(|readings| readings.under(*date_order)) {
+                Some(moment) if self.ignores_offsets => {
+                    Cell::Date(moment.without_offset().instant())
+                }
+                Some(moment) => Cell::Date(moment.instant()),
+                None => Cell::Text,
+            },
+        })
+    }
+
+    /// The value of the cell's number, whose text is `amount`, under the column's decimal mark.
+    fn value(
+        &self,
+        record: &Record,
+        column: usize,
+        amount: &str,
+        parse: impl Fn(&str, Decimal) -> Option<f64>,
+    ) -> Result<Option<f64>, Error> {
+        Ok(match self.marks[column] {
+            _ if record.stored(column).is_number() => parse(amount, Decimal::Point),
+            Mark::Known(decimal) => parse(amount, decimal),
+            Mark::LikelyPoint if !amount.contains(',') => parse(amount, Decimal::Point),
+            _ => match (parse(amount, Decimal::Point), parse(amount, Decimal::Comma)) {
                 (Some(a), Some(b)) if a != b => {
                     let problem = format!(
                         "could be {a} or {b}; settle it with --decimal point or --decimal comma"
@@ -99,16 +120,53 @@ impl Columns {
                 }
                 (a, b) => a.or(b),
             },
-        };
-        let is_marker = |marker: &String| {
-            marker == text || (value.is_some() && number(marker, Decimal::Point) == value)
-        };
-        Ok(match value {
-            _ if self.missing.iter().any(is_marker) => Cell::Missing,
-            Some(value) => Cell::Number(value),
-            None if is_missing(text) => Cell::Missing,
-            None => date(text).map_or(Cell::Text, Cell::Date),
         })
+    }
+
+    /// The value of a cell in a column with this unit, and whether it is in that unit.
+    fn quantity(
+        &self,
+        record: &Record,
+        column: usize,
+        unit: &str,
+    ) -> Result<(Option<f64>, bool), Error> {
+        let text = record.get(column);
+        if let Some((amount, own)) = units::split(text) {
+            let is_other_time = !self.is_training && units::is_time(own) && units::is_time(unit);
+            let value = self.value(record, column, amount, units::value)?;
+            return Ok((value, own == unit || is_other_time));
+        }
+        let value = self.value(record, column, text, number)?;
+        let suits_unit = match units::currency_sign(text) {
+            Some(sign) => sign == unit,
+            None => !self.is_training || units::is_currency_sign(unit) || value == Some(0.0),
+        };
+        Ok((value, suits_unit))
+    }
+
+    /// Whether the caller has named this cell, or its value, as missing.
+    pub(super) fn is_marked(&self, text: &str, value: Option<f64>) -> bool {
+        self.missing.iter().any(|marker| {
+            marker == text || (value.is_some() && number(marker, Decimal::Point) == value)
+        })
+    }
+
+    /// A cell of a column of categories, where a number that could be either of two is just text.
+    pub(super) fn category(&self, record: &Record, column: usize) -> Result<Cell, Error> {
+        match self.cell(record, column) {
+            Err(Error::BadCell { .. }) => Ok(Cell::Text),
+            outcome => outcome,
+        }
+    }
+
+    /// The cell as the name of a category. It is empty if the caller has named it as missing.
+    pub(super) fn spelling<'a>(&self, record: &'a Record, column: usize) -> &'a str {
+        let text = record.get(column);
+        match record.stored(column) {
+            _ if self.is_marked(text, None) => "",
+            Stored::Timestamp => text.trim_end_matches(" 00:00:00"),
+            _ => text,
+        }
     }
 
     /// A number, or NaN if it is missing.
@@ -116,7 +174,11 @@ impl Columns {
         match self.cell(record, column)? {
             Cell::Missing => Ok(f64::NAN),
             Cell::Number(value) => Ok(value),
-            _ => Err(self.bad_cell(record, column, not_a_number(record.get(column)))),
+            _ => Err(self.bad_cell(
+                record,
+                column,
+                not_a_number(record.get(column), &self.notations[column]),
+            )),
         }
     }
 
@@ -126,7 +188,7 @@ impl Columns {
             Cell::Missing => Ok(f64::NAN),
             Cell::Date(days) => Ok(days),
             _ => {
-                let problem = format!("is not a date such as 2024-01-31; {NAME_IT_MISSING}");
+                let problem = not_a_date(record.get(column), &self.notations[column]);
                 Err(self.bad_cell(record, column, problem))
             }
         }
@@ -138,14 +200,32 @@ impl Columns {
     }
 }
 
-/// What to say of this cell among numbers.
-pub(super) fn not_a_number(cell: &str) -> String {
-    let remedy =
-        if is_number(cell) { "mend it, or give the right --decimal" } else { NAME_IT_MISSING };
-    format!("is not a number; {remedy}")
+/// What to say of this cell among numbers that are written so.
+pub(super) fn not_a_number(cell: &str, notation: &Notation) -> String {
+    let own = units::split(cell).map(|(_, unit)| unit).or_else(|| units::currency_sign(cell));
+    match (notation.unit.as_deref(), own) {
+        (Some(unit), _)
+            if own != Some(unit) && (own.is_some() || !units::is_currency_sign(unit)) =>
+        {
+            format!("is not a number in the column's unit, {}; {NAME_IT_MISSING}", quoted(unit))
+        }
+        (None, Some(_)) if !is_number(cell) => {
+            format!("has a unit that the column's other numbers do not share; {NAME_IT_MISSING}")
+        }
+        _ if is_number(cell) || own.is_some() => {
+            "is not a number; mend it, or give the right --decimal".into()
+        }
+        _ => format!("is not a number; {NAME_IT_MISSING}"),
+    }
 }
 
-/// What to say of any other cell among dates.
-pub(super) fn not_a_date() -> String {
-    format!("is not a date; {NAME_IT_MISSING}")
+/// What to say of this cell among dates that are written so.
+pub(super) fn not_a_date(cell: &str, notation: &Notation) -> String {
+    match (Readings::of(cell), notation.date_order) {
+        (None, _) => format!("is not a date such as 2024-01-31; {NAME_IT_MISSING}"),
+        (Some(_), None) => format!("is a date whose order is not clear; {GIVE_THE_ORDER}"),
+        (Some(_), Some(_)) => {
+            "is not a date in the column's order; mend it, or give the right --date-order".into()
+        }
+    }
 }

@@ -3,11 +3,10 @@
 use std::mem::take;
 
 use super::Note;
-use super::cell::{Cell, number_category};
 use super::columns::Columns;
+use super::known::{Known, Match};
 use super::record::Record;
 use crate::categories::Dictionary;
-use crate::schema::Lookup;
 use crate::text::quoted;
 use crate::{Categories, Column, Encoding, Error, Schema, Values};
 
@@ -19,6 +18,7 @@ pub(super) struct Input {
     pub(super) column: usize,
     cells: Cells,
     gaps: usize,
+    pooled: usize,
     unseen: Option<Unseen>,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Input {
 enum Cells {
     Numbers(Vec<f64>),
     Timestamps(Vec<f64>),
-    Categories { known: Lookup, names: Dictionary, codes: Vec<u32> },
+    Categories { known: Known, names: Dictionary, codes: Vec<u32> },
 }
 
 /// The cells whose category the schema lacks: how many, and the first with its line.
@@ -51,12 +51,12 @@ impl Input {
             Encoding::Number(_) => Cells::Numbers(Vec::new()),
             Encoding::Date(_) => Cells::Timestamps(Vec::new()),
             Encoding::Categories(known) => Cells::Categories {
-                known: Lookup::new(known),
+                known: Known::new(&name, known, schema),
                 names: Dictionary::default(),
                 codes: Vec::new(),
             },
         };
-        Ok(Self { name, column, cells, gaps: 0, unseen: None })
+        Ok(Self { name, column, cells, gaps: 0, pooled: 0, unseen: None })
     }
 
     pub(super) fn add(&mut self, columns: &Columns, record: &Record) -> Result<(), Error> {
@@ -72,21 +72,25 @@ impl Input {
                 values.push(days);
             }
             Cells::Categories { known, names, codes } => {
-                let text = record.get(self.column);
-                let name = match columns.cell(record, self.column)? {
-                    Cell::Missing => {
+                let text = columns.spelling(record, self.column);
+                let cell = columns.category(record, self.column)?;
+                codes.push(match known.find(cell, text, record.stored(self.column)) {
+                    Match::Gap => {
                         self.gaps += 1;
-                        codes.push(Categories::GAP);
-                        return Ok(());
+                        Categories::GAP
                     }
-                    Cell::Number(value) | Cell::Date(value) => &number_category(value),
-                    Cell::Text => text,
-                };
-                codes.push(names.code(name));
-                if known.position(name).is_none() {
-                    let first = || Unseen { cells: 0, first: text.to_owned(), line: record.line };
-                    self.unseen.get_or_insert_with(first).cells += 1;
-                }
+                    Match::Seen(name) => names.code(name),
+                    Match::Pooled => {
+                        self.pooled += 1;
+                        names.code(text)
+                    }
+                    Match::Unseen => {
+                        let first =
+                            || Unseen { cells: 0, first: text.to_owned(), line: record.line };
+                        self.unseen.get_or_insert_with(first).cells += 1;
+                        names.code(text)
+                    }
+                });
             }
         }
         Ok(())
@@ -116,6 +120,9 @@ impl Input {
         let mut notes = Vec::new();
         if self.gaps > 0 {
             notes.push(Note::Gaps { columns: vec![(self.name.clone(), self.gaps)] });
+        }
+        if self.pooled > 0 {
+            notes.push(Note::Pooled { columns: vec![(self.name.clone(), self.pooled)] });
         }
         if let Some(Unseen { cells, first, line }) = &self.unseen {
             notes.push(Note::UnseenCategories {

@@ -7,6 +7,7 @@ pub(super) const MAX_COLUMNS: usize = 10_000;
 pub(super) const MAX_INPUT_COLUMNS: usize = 5000;
 pub(super) const MAX_FIELD_BYTES: usize = 65_536;
 pub(super) const MAX_RECORD_BYTES: usize = 1 << 20;
+/// In a column. Beyond it, the rare ones are pooled.
 pub(super) const MAX_CATEGORIES: usize = 1000;
 /// Rows times input columns, in a table for training.
 pub(super) const MAX_VALUES: usize = 500_000_000;
@@ -29,4 +30,9 @@ pub(super) fn field_too_long(line: u64, advice: &str) -> Error {
 pub(super) fn too_many_values(line: Option<u64>) -> Error {
     let message = format!("the table is over the limit of {MAX_VALUES} values; fit a sample of it");
     Error::OverLimit { limit: MAX_VALUES, line, message }
+}
+
+pub(super) fn out_of_memory(line: u64) -> Error {
+    let message = format!("the memory is full at line {line}; fit a sample of the table");
+    Error::OverLimit { limit: MAX_VALUES, line: Some(line), message }
 }

@@ -4,12 +4,15 @@
 mod batches;
 mod cell;
 mod columns;
+mod conventions;
+mod dates;
 #[cfg(feature = "csv")]
 mod delimited;
 mod format;
 #[cfg(all(test, feature = "csv", feature = "xlsx"))]
 mod fuzz;
 mod input;
+mod known;
 mod layout;
 mod limits;
 mod names;
@@ -19,6 +22,7 @@ mod options;
 mod quotes;
 mod record;
 mod roles;
+mod sentences;
 #[cfg(feature = "csv")]
 mod separator;
 #[cfg(feature = "xlsx")]
@@ -29,11 +33,14 @@ mod tally;
 mod tests;
 mod totals;
 mod training;
+mod units;
+mod words;
 
+use crate::Decimal;
 pub use batches::{Batch, Batches};
 pub use cell::is_number;
 pub use note::{Note, Reason};
-pub use options::{Decimal, Options, TextEncoding};
+pub use options::{Options, TextEncoding};
 pub use roles::Roles;
 pub use table::Table;
 pub use training::Training;

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::Error;
+use crate::{DateOrder, Decimal, Error};
 
 /// Settles what a file leaves ambiguous. What is not given is found from the file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,23 +13,16 @@ pub struct Options {
     pub delimiter: Option<u8>,
     /// The decimal mark.
     pub decimal: Option<Decimal>,
+    /// The order of dates that end with the year, such as `01/02/2024`.
+    pub date_order: Option<DateOrder>,
     /// The encoding of delimited text, if it is not UTF-8 and has no byte-order mark.
     pub encoding: Option<TextEncoding>,
     /// Cells that mean "missing", such as `-999`, beyond the usual ones.
     pub missing: Vec<String>,
     /// Whether the first row holds names. If it does not, the columns are named 1, 2, and so on.
     pub header: Option<bool>,
-    /// The sheet of a workbook, if it is not the first visible one.
+    /// The sheet of a workbook, if it is not the first visible one with a table.
     pub sheet: Option<String>,
-}
-
-/// The mark before a number's fraction. The other one may stand between thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Decimal {
-    /// 1,234.5
-    Point,
-    /// 1.234,5
-    Comma,
 }
 
 /// A text encoding, parsed from its name: `"windows-1252".parse()`.

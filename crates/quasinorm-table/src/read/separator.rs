@@ -1,8 +1,10 @@
 //! Choosing the delimiter of a text.
 
-use super::cell::is_number;
+use super::cell::{is_missing, is_number};
+use super::dates::Readings;
 use super::layout::commonest;
 use super::record::Record;
+use super::units;
 
 /// The last of equals wins: a comma that is a decimal mark also splits evenly.
 const CANDIDATES: [u8; 5] = *b" ,|\t;";
@@ -50,7 +52,9 @@ pub(super) fn likeliest(sample: impl Fn(u8) -> Vec<Record>, may_be_comma: bool) 
 }
 
 fn is_one_value(line: &Record) -> bool {
-    line.len() == 1 && is_number(line.get(0))
+    let cell = line.get(0);
+    let is_dressed = || units::split(cell).is_some() || Readings::of(cell).is_some();
+    line.len() == 1 && (is_number(cell) || is_missing(cell) || is_dressed())
 }
 
 fn has_value(row: &Record) -> bool {

@@ -6,19 +6,23 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::columns::{Columns, Mark, marks};
+use super::columns::{Columns, Mark};
+use super::conventions::OrderEvidence;
 use super::format::{self, Source};
 use super::layout::Layout;
 use super::limits::{MAX_RECORD_BYTES, MIN_ROWS};
 use super::names::{Names, column_names};
 use super::record::{Record, Records};
 use super::{Decimal, Note, Options};
-use crate::Error;
 use crate::text::counted;
+use crate::{Error, Notation};
 
 /// The first records decide the layout and the decimal mark: this many, unless they are huge.
 const HEAD_RECORDS: usize = 1000;
 const HEAD_BYTES: usize = 8 * MAX_RECORD_BYTES;
+/// Sorted dates may keep their order open for twelve days, so rows are read ahead until one settles
+/// it, as far as this much memory allows.
+const LOOKAHEAD_BYTES: usize = 128 << 20;
 
 /// An open file of delimited text or an `.xlsx` workbook, whose header has been found.
 ///
@@ -48,6 +52,7 @@ pub struct Table<'a> {
     pub(super) rows: Rows<'a>,
     /// What kind of file it is, in words.
     pub(super) format: String,
+    options: Options,
 }
 
 impl<'a> Table<'a> {
@@ -62,7 +67,7 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn from_source(source: Source<'a>, options: &Options) -> Result<Self, Error> {
-        let Source { mut records, mut format, dialect } = source;
+        let Source { mut records, format, dialect } = source;
         let (delimiter, is_declared) = (dialect.delimiter, dialect.declared.is_some());
         let mut head = read_head(records.as_mut())?;
 
@@ -85,31 +90,40 @@ impl<'a> Table<'a> {
 
         let Names { names, written } = column_names(header.as_ref(), &head, delimiter, &mut notes);
         let width = names.len();
-        let marks = marks(&head, width, delimiter, options.decimal);
-        if marks.contains(&Mark::Known(Decimal::Comma)) {
-            format.push_str(", decimal commas");
+        let mut rows = Rows {
+            notes,
+            header,
+            width,
+            head: head.into(),
+            rest: records,
+            skipped: comments,
+            is_declared,
+        };
+        let columns = Columns {
+            names,
+            has_header: rows.header.is_some(),
+            written,
+            missing: options.missing.clone(),
+            dialect,
+            marks: Vec::new(),
+            notations: Vec::new(),
+            orders: rows.weigh_date_orders(options.date_order.is_none())?,
+            is_training: true,
+            ignores_offsets: false,
+        };
+        let mut table = Self { columns, rows, format, options: options.clone() };
+        table.settle(None);
+        if table.columns.marks.contains(&Mark::Known(Decimal::Comma)) {
+            table.format.push_str(", decimal commas");
         }
-        let missing = options.missing.clone();
-        Ok(Self {
-            columns: Columns {
-                names,
-                has_header: header.is_some(),
-                written,
-                missing,
-                marks,
-                dialect,
-            },
-            rows: Rows {
-                notes,
-                header,
-                width,
-                head: head.into(),
-                rest: records,
-                skipped: comments,
-                is_declared,
-            },
-            format,
-        })
+        Ok(table)
+    }
+
+    /// Settles how the columns are read, given each one's notation in training if there was one.
+    pub(super) fn settle(&mut self, trained: Option<&[Notation]>) {
+        let rows = self.rows.head.iter().filter(|record| !self.rows.is_skipped(record));
+        let head: Vec<&Record> = rows.take(HEAD_RECORDS).collect();
+        self.columns.settle(&head, &self.options, trained);
     }
 
     /// The columns' names, which are distinct. A column without one is named by its number, from 1.
@@ -148,6 +162,39 @@ pub(super) struct Rows<'a> {
 }
 
 impl Rows<'_> {
+    /// Whether it is a comment, or a copy of the header.
+    fn is_skipped(&self, record: &Record) -> bool {
+        let is_header =
+            self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()));
+        !self.is_declared && (record.is_comment || is_header)
+    }
+
+    /// What each column's first rows show of the order of its dates. With `looks_ahead`, later rows
+    /// are asked about the columns that those leave open.
+    fn weigh_date_orders(&mut self, looks_ahead: bool) -> Result<Vec<OrderEvidence>, Error> {
+        let mut orders = vec![OrderEvidence::default(); self.width];
+        for record in &self.head {
+            orders.iter_mut().zip(record.cells()).for_each(|(order, cell)| order.add(cell));
+        }
+        let mut open: Vec<usize> =
+            (0..self.width).filter(|&column| orders[column].is_open()).collect();
+        let mut record = Record::default();
+        let mut size = 0;
+        while looks_ahead
+            && !open.is_empty()
+            && size < LOOKAHEAD_BYTES
+            && self.rest.read(&mut record)?
+        {
+            if !record.is_comment {
+                open.iter().for_each(|&column| orders[column].add(record.get(column)));
+                open.retain(|&column| orders[column].is_open());
+            }
+            size += size_of::<Record>() + record.size();
+            self.head.push_back(record.clone());
+        }
+        Ok(orders)
+    }
+
     /// Reads the next row of data, and says whether there was one.
     pub(super) fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         let width = self.width;
@@ -160,9 +207,7 @@ impl Rows<'_> {
             if self.is_declared {
                 return Ok(true);
             }
-            if record.is_comment
-                || self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()))
-            {
+            if self.is_skipped(record) {
                 self.skipped += 1;
                 continue;
             }

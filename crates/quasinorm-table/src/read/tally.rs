@@ -1,18 +1,22 @@
 //! Learning what one column holds.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, TryReserveError};
 
-use super::Reason;
-use super::cell::{Cell, number_category, resembles_date};
+use super::cell::{Cell, may_be_code, resembles_date};
 use super::columns::{not_a_date, not_a_number};
+use super::dates::Readings;
 use super::limits::MAX_CATEGORIES;
 use super::roles::bad_role;
-use crate::categories::Dictionary;
-use crate::text::quoted;
-use crate::{Categories, Error, Values};
+use super::units::{self, FEW_VALUES};
+use super::words::{Words, pool_rare};
+use super::{Note, Reason};
+use crate::categories::POOL;
+use crate::{Error, Notation, Values};
 
-/// More distinct values than this are too many to be a short list of codes or choices.
-const FEW_VALUES: usize = 10;
+/// Words that first occur after so many others are taken for rare, and not counted.
+const MOST_WORDS: usize = 100 * MAX_CATEGORIES;
+/// One quantity is measured in a few units. More endings than this make codes or addresses.
+const MOST_UNITS: usize = 4;
 /// A file has a way or two of saying "missing", and more words than that are something else.
 const MOST_MARKERS: usize = 2;
 
@@ -30,29 +34,26 @@ pub(super) enum Hint {
     Time,
 }
 
-impl Hint {
-    fn most_categories(self) -> usize {
-        if self == Self::Group { usize::MAX } else { MAX_CATEGORIES }
-    }
-}
-
 /// What has been seen of one input column.
 ///
-/// `values` and `codes` grow only as far as their last entry, so a column pays only for the one it uses.
+/// Its lists grow only as far as their last entry, so a column pays only for those it uses.
 pub(super) struct Tally {
     name: String,
     hint: Hint,
+    notation: Notation,
     rows: usize,
     /// Each row's number or date, or NaN.
     values: Vec<f64>,
-    /// Each row's word, or a gap.
-    codes: Vec<u32>,
-    /// The first words, up to one more than the limit of categories.
-    words: Dictionary,
-    /// How many cells are numbers, dates, one of `words`, and missing.
+    words: Words,
+    /// The rows whose words came after `words` was full.
+    rare_rows: Vec<usize>,
+    /// The text of the values that do not print as they were written, in case they are categories.
+    spellings: Words,
+    /// The gaps that may be a code, `NA`.
+    doubtful_gaps: Words,
+    /// How many cells are numbers, dates, and missing.
     numbers: usize,
     dates: usize,
-    coded: usize,
     gaps: usize,
     first_non_number: Option<Stray>,
     first_non_date: Option<Stray>,
@@ -67,75 +68,90 @@ struct Stray {
 pub(super) enum Verdict {
     Use(Values),
     LeaveOut(Reason),
+    /// It is left out for want of the order of its dates, such as this one on this line.
+    NeedsDateOrder(String, u64),
 }
 
 impl Tally {
-    pub(super) fn new(name: String, hint: Hint) -> Self {
+    pub(super) fn new(name: String, hint: Hint, notation: Notation) -> Self {
         Self {
             name,
             hint,
+            notation,
             rows: 0,
             values: Vec::new(),
-            codes: Vec::new(),
-            words: Dictionary::default(),
+            words: Words::new(if hint == Hint::Group { usize::MAX } else { MOST_WORDS }),
+            rare_rows: Vec::new(),
+            spellings: Words::new(MAX_CATEGORIES),
+            doubtful_gaps: Words::new(usize::MAX),
             numbers: 0,
             dates: 0,
-            coded: 0,
             gaps: 0,
             first_non_number: None,
             first_non_date: None,
         }
     }
 
-    pub(super) fn add(&mut self, cell: Cell, text: &str, line: u64) {
+    /// Whether its cells are categories, whatever they look like.
+    pub(super) fn is_categorical(&self) -> bool {
+        matches!(self.hint, Hint::Categorical | Hint::Group)
+    }
+
+    /// It fails only if there is no memory for the cell.
+    pub(super) fn add(&mut self, cell: Cell, text: &str, line: u64) -> Result<(), TryReserveError> {
         let stray = || Stray { line, text: text.to_owned() };
         match cell {
-            Cell::Missing => self.gaps += 1,
-            Cell::Number(value) => {
+            Cell::Missing => {
+                self.gaps += 1;
+                if may_be_code(text) {
+                    self.doubtful_gaps.add(self.rows, text)?;
+                }
+            }
+            Cell::Number(value) if !self.is_categorical() => {
                 self.numbers += 1;
                 self.first_non_date.get_or_insert_with(stray);
-                self.add_value(value);
+                self.add_value(value, text)?;
             }
-            Cell::Date(days) => {
+            Cell::Date(days) if !self.is_categorical() => {
                 self.dates += 1;
                 self.first_non_number.get_or_insert_with(stray);
-                self.add_value(days);
+                self.add_value(days, text)?;
             }
-            Cell::Text => {
+            _ => {
                 self.first_non_number.get_or_insert_with(stray);
                 self.first_non_date.get_or_insert_with(stray);
-                self.add_word(text);
+                if !self.words.add(self.rows, text)? {
+                    self.rare_rows.push(self.rows);
+                }
             }
         }
         self.rows += 1;
+        Ok(())
     }
 
-    fn add_value(&mut self, value: f64) {
+    fn add_value(&mut self, value: f64, text: &str) -> Result<(), TryReserveError> {
+        self.values.try_reserve(self.rows + 1 - self.values.len())?;
         self.values.resize(self.rows, f64::NAN);
         self.values.push(value);
-    }
-
-    fn add_word(&mut self, word: &str) {
-        // Past the limit, the column is left out or refused, so its further words are not needed.
-        if self.words.len() <= self.hint.most_categories() || self.words.contains(word) {
-            self.codes.resize(self.rows, Categories::GAP);
-            self.codes.push(self.words.code(word));
-            self.coded += 1;
+        if !self.spellings.is_full() && !prints_as_written(text) {
+            self.spellings.add(self.rows, text)?;
         }
+        Ok(())
     }
 
-    pub(super) fn verdict(self) -> Result<Verdict, Error> {
+    /// What the column holds. The notes on its categories are added to `notes`.
+    pub(super) fn verdict(self, notes: &mut Vec<Note>) -> Result<Verdict, Error> {
         match self.hint {
-            Hint::Group => self.into_categories().map(Verdict::Use),
+            Hint::Group => Ok(Verdict::Use(self.into_categories(notes))),
             Hint::Time => self.into_times().map(Verdict::Use),
             _ if self.gaps == self.rows => Ok(Verdict::LeaveOut(Reason::Empty)),
-            Hint::Categorical => self.into_categories().map(Verdict::Use),
-            Hint::None | Hint::MayBeId => self.infer(),
+            Hint::Categorical => Ok(Verdict::Use(self.into_categories(notes))),
+            Hint::None | Hint::MayBeId => self.infer(notes),
         }
     }
 
     /// The verdict of the cells themselves, some of which are present.
-    fn infer(self) -> Result<Verdict, Error> {
+    fn infer(self, notes: &mut Vec<Note>) -> Result<Verdict, Error> {
         let present = self.rows - self.gaps;
         let distinct_values = self.distinct_values();
         if self.hint == Hint::MayBeId && self.is_id(distinct_values) {
@@ -147,22 +163,36 @@ impl Tally {
             self.require_numbers("use --drop or --categorical")?;
             return Ok(Verdict::Use(Values::Numbers(self.into_values())));
         }
-        if 2 * self.dates >= present || has_few_words {
-            self.require_dates("use --drop")?;
+        let has_unread_dates = self.has_mostly(|word| Readings::of(word).is_some());
+        if has_unread_dates
+            && self.notation.date_order.is_none()
+            && let Some(Stray { line, text }) = self.first_non_date
+        {
+            return Ok(Verdict::NeedsDateOrder(text, line));
+        }
+        if 2 * self.dates >= present || has_few_words || has_unread_dates {
+            self.require_dates("use --drop or --categorical")?;
             return Ok(Verdict::Use(Values::Timestamps(self.into_values())));
         }
-        if 2 * self.words.names().filter(|word| resembles_date(word)).count() > self.words.len() {
+        if self.has_mostly(resembles_date) {
             return Ok(Verdict::LeaveOut(Reason::AmbiguousDates));
         }
-        if self.has_one_unit() {
-            self.require_numbers("remove the unit from its cells, or use --drop or --categorical")?;
-        }
         let kinds = self.words.len() + distinct_values;
-        let cells = self.coded + self.numbers;
-        if (kinds == cells && kinds > 1) || (2 * kinds > cells && kinds > FEW_VALUES) {
+        let cells = self.words.cells + self.numbers;
+        let is_free_text =
+            (kinds == cells && kinds > 1) || (2 * kinds > cells && kinds > FEW_VALUES);
+        if self.has_mixed_units(kinds, is_free_text) {
+            self.require_numbers("use --drop or --categorical")?;
+        }
+        if is_free_text {
             return Ok(Verdict::LeaveOut(Reason::FreeText));
         }
-        self.into_categories().map(Verdict::Use)
+        Ok(Verdict::Use(self.into_categories(notes)))
+    }
+
+    /// Whether most of its distinct words pass the test.
+    fn has_mostly(&self, test: impl Fn(&str) -> bool) -> bool {
+        2 * self.words.names().filter(|word| test(word)).count() > self.words.len()
     }
 
     fn present_values(&self) -> impl Iterator<Item = f64> {
@@ -180,30 +210,33 @@ impl Tally {
     fn is_id(&self, distinct_values: usize) -> bool {
         distinct_values == self.numbers
             && self.present_values().all(|value| value.fract() == 0.0)
-            && self.coded == self.words.len()
+            && self.words.cells == self.words.len()
     }
 
-    /// Whether its words are many numbers with the same ending, as `2.5 kg` and `3 kg` are.
-    fn has_one_unit(&self) -> bool {
-        let is_numeral = |c: char| c.is_numeric() || ".,".contains(c);
-        let units: HashSet<Option<&str>> = self
-            .words
-            .names()
-            .map(|word| Some(word.strip_prefix(char::is_numeric)?.trim_start_matches(is_numeral)))
-            .collect();
-        self.words.len() > FEW_VALUES && units.len() == 1 && !units.contains(&None)
+    /// Whether its words are numbers with a few endings, as `2.5 kg` and `300 g` are. Those that
+    /// repeat are taken for codes, like the seat `12A`, unless they are many and have spaces.
+    fn has_mixed_units(&self, kinds: usize, is_free_text: bool) -> bool {
+        let unit = |word| units::split(word).map(|(_, unit)| unit);
+        let Some(units) = self.words.names().map(unit).collect::<Option<HashSet<&str>>>() else {
+            return false;
+        };
+        let is_measured =
+            kinds > FEW_VALUES && self.has_mostly(|word| word.contains([' ', '.', ',']));
+        units.len() <= MOST_UNITS && (is_free_text || is_measured)
     }
 
     /// Refuses the first cell that is not a number, and offers one more way out.
     fn require_numbers(&self, remedy: &str) -> Result<(), Error> {
         let Some(stray) = &self.first_non_number else { return Ok(()) };
-        Err(self.bad_cell(stray, format!("{}; or {remedy}", not_a_number(&stray.text))))
+        Err(self
+            .bad_cell(stray, format!("{}; or {remedy}", not_a_number(&stray.text, &self.notation))))
     }
 
     /// Refuses the first cell that is not a date, and offers one more way out.
     fn require_dates(&self, remedy: &str) -> Result<(), Error> {
         let Some(stray) = &self.first_non_date else { return Ok(()) };
-        Err(self.bad_cell(stray, format!("{}; or {remedy}", not_a_date())))
+        Err(self
+            .bad_cell(stray, format!("{}; or {remedy}", not_a_date(&stray.text, &self.notation))))
     }
 
     fn bad_cell(&self, Stray { line, text }: &Stray, problem: String) -> Error {
@@ -224,6 +257,9 @@ impl Tally {
         let is_numeric = self.numbers > self.dates;
         let stray = if is_numeric { &self.first_non_number } else { &self.first_non_date };
         if let Some(stray) = stray {
+            if !is_numeric && Readings::of(&stray.text).is_some() {
+                return Err(self.bad_cell(stray, not_a_date(&stray.text, &self.notation)));
+            }
             let problem = "does not suit the time column, which must hold only dates such as 2024-01-31, or only numbers";
             return Err(self.bad_cell(stray, problem.into()));
         }
@@ -232,37 +268,34 @@ impl Tally {
     }
 
     /// Its words, and its numbers and dates as further words.
-    fn into_categories(self) -> Result<Values, Error> {
-        let Self { name, hint, rows, values, mut codes, mut words, .. } = self;
-        let limit = hint.most_categories();
-        codes.resize(rows, Categories::GAP);
-        codes.shrink_to_fit();
-        for (code, &value) in codes.iter_mut().zip(&values) {
-            if !value.is_nan() && words.len() <= limit {
-                *code = words.code(&number_category(value));
-            }
+    fn into_categories(self, notes: &mut Vec<Note>) -> Values {
+        let Self { name, hint, rows, values, mut words, doubtful_gaps, .. } = self;
+        for (row, value) in values.into_iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+            words.set(row, &value.to_string());
         }
-        if words.len() > limit {
-            let message = format!(
-                "column {} is over the limit of {limit} categories; --drop it",
-                quoted(&name)
-            );
-            return Err(Error::OverLimit { limit, line: None, message });
+        words.absorb(self.spellings);
+        if hint == Hint::Categorical || doubtful_gaps.names().all(|code| words.are_codes_like(code))
+        {
+            words.absorb(doubtful_gaps);
         }
-        Ok(Values::Categories(sorted(words.into_names(), codes)))
+        self.rare_rows.into_iter().for_each(|row| words.set(row, POOL));
+        let (mut categories, spellings) = words.into_categories(&name, rows);
+        notes.extend(spellings);
+        if hint != Hint::Group {
+            notes.extend(pool_rare(&mut categories, &name));
+        }
+        Values::Categories(categories)
     }
 }
 
-/// The same cells, with their names in a schema's order.
-fn sorted(names: Vec<String>, mut codes: Vec<u32>) -> Categories {
-    let mut names: Vec<(String, usize)> = names.into_iter().zip(0..).collect();
-    names.sort_unstable();
-    let mut new_codes = vec![0; names.len()];
-    for (&(_, old), new) in names.iter().zip(0..) {
-        new_codes[old] = new;
-    }
-    for code in codes.iter_mut().filter(|code| **code != Categories::GAP) {
-        *code = new_codes[*code as usize];
-    }
-    Categories::unchecked(names.into_iter().map(|(name, _)| name).collect(), codes)
+/// Whether a number's text is surely how Rust prints its value. It is cheaper than printing it.
+fn prints_as_written(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "1"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let has_spare_zero = (whole.len() > 1 && whole.starts_with('0')) || fraction.ends_with('0');
+    is_digits(whole)
+        && is_digits(fraction)
+        && !has_spare_zero
+        && unsigned.len() <= f64::DIGITS as usize
 }

@@ -1,3 +1,5 @@
+mod codes;
+mod notations;
 mod rows;
 #[cfg(feature = "xlsx")]
 mod sheets;
@@ -29,6 +31,13 @@ fn categories(values: &Values) -> &Categories {
 /// The numbers or days of one input.
 fn numbers<'a>(training: &'a Training, name: &str) -> &'a [f64] {
     training.inputs.column(name).and_then(Values::as_numbers).unwrap()
+}
+
+/// The first input of a new file, as a model of this training would get it.
+fn first_input(training: &Training, new: &str) -> Result<Values, Error> {
+    let schema = training.schema();
+    let (frame, _) = open(new).read_frame(&schema)?;
+    Ok(schema.conform(&frame)?.swap_remove(0).into_owned())
 }
 
 #[track_caller]
@@ -65,7 +74,7 @@ fn the_time_holds_dates_or_numbers() {
     assert!(matches!(read("", "2024-01-31").unwrap().inputs.columns()[1], Values::Timestamps(_)));
     assert!(matches!(read("soon", "3"), Err(Error::BadCell { line: 10, .. })));
     assert!(matches!(read("3", "2024-01-31"), Err(Error::BadCell { line: 10, .. })));
-    assert!(matches!(read("31/01/2024", "30/01/2024"), Err(Error::BadCell { line: 2, .. })));
+    assert!(matches!(read("03/01/2024", "02/01/2024"), Err(Error::BadCell { line: 2, .. })));
     assert!(matches!(read("", ""), Err(Error::BadRole { .. })));
 }
 

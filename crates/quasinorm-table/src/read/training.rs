@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::cell::is_number;
 use super::columns::Columns;
-use super::limits::{MAX_VALUES, MIN_ROWS, too_many_values};
+use super::limits::{MAX_VALUES, MIN_ROWS, out_of_memory, too_many_values};
 use super::names::is_identifier;
 use super::note::merge;
 use super::record::Record;
@@ -11,9 +12,10 @@ use super::roles::Cast;
 use super::table::Rows;
 use super::tally::{Hint, Tally, Verdict};
 use super::totals::Totals;
+use super::units::is_currency_sign;
 use super::{Note, Reason, Roles, Table};
 use crate::values::pick;
-use crate::{Error, Frame, Schema, Values};
+use crate::{Error, Frame, Notation, Schema, Values};
 
 /// A table's labelled rows, with each column in its role.
 #[derive(Clone, Debug)]
@@ -46,7 +48,7 @@ impl Table<'_> {
     ///
     /// Rows of totals are left out, and so are columns of ids or free text. The notes say which.
     pub fn read_training(self, roles: &Roles) -> Result<Training, Error> {
-        let Self { columns, mut rows, format } = self;
+        let Self { columns, mut rows, format, .. } = self;
         let cast = roles.cast(&columns)?;
         let name = |&column: &usize| columns.names[column].clone();
         let Body { tallies, labels, weights, lines, unlabelled } =
@@ -73,13 +75,16 @@ impl Table<'_> {
             training.labels.push(name(target), Values::Numbers(labels));
         }
         for (input, tally) in cast.inputs.iter().zip(tallies) {
-            match tally.verdict()? {
+            match tally.verdict(&mut training.notes)? {
                 // The margin beside a table needs no note.
                 Verdict::LeaveOut(Reason::Empty) if columns.written[*input].is_empty() => {
                     training.left_out.push(name(input))
                 }
                 verdict => training.take(name(input), verdict),
             }
+        }
+        for &column in cast.inputs.iter().chain(&cast.targets) {
+            training.remember_notation(&columns, column);
         }
         training.notes = merge(training.notes);
         if training.inputs.width() == 0 {
@@ -129,7 +134,42 @@ impl Training {
                 self.notes.push(Note::LeftOut { columns: vec![column.clone()], reason });
                 self.left_out.push(column);
             }
+            Verdict::NeedsDateOrder(first, line) => {
+                self.notes.push(Note::UnknownDateOrder {
+                    columns: vec![column.clone()],
+                    first,
+                    line,
+                });
+                self.left_out.push(column);
+            }
         }
+    }
+
+    /// Keeps what bears on the column's type of how it was written, and says what was assumed.
+    fn remember_notation(&mut self, columns: &Columns, column: usize) {
+        let name = &columns.names[column];
+        let Notation { decimal, date_order, unit } = columns.notations[column].clone();
+        let mut kept = Notation::default();
+        match self.inputs.column(name).or(self.labels.column(name)) {
+            None => {}
+            Some(Values::Numbers(_)) => {
+                if let Some(unit) = unit.clone().filter(|unit| !is_currency_sign(unit)) {
+                    self.notes.push(Note::Units { columns: vec![(name.clone(), unit)] });
+                }
+                kept = Notation { decimal, unit, ..kept };
+            }
+            Some(Values::Timestamps(_)) => {
+                if columns.orders[column].has_short_years {
+                    self.notes.push(Note::ShortYears { columns: vec![name.clone()] });
+                }
+                kept.date_order = date_order;
+            }
+            Some(Values::Categories(categories)) => {
+                let has_numbers = categories.names().iter().any(|name| is_number(name));
+                kept.decimal = decimal.filter(|_| has_numbers);
+            }
+        }
+        self.inputs.set_notation(name, kept);
     }
 
     fn note_contents(&mut self, column: &str, values: &Values) {
@@ -171,8 +211,13 @@ struct Body {
 
 impl Body {
     fn read(rows: &mut Rows<'_>, columns: &Columns, cast: &Cast) -> Result<Self, Error> {
-        let tally =
-            |&input: &usize| Tally::new(columns.names[input].clone(), hint(columns, cast, input));
+        let tally = |&input: &usize| {
+            Tally::new(
+                columns.names[input].clone(),
+                hint(columns, cast, input),
+                columns.notations[input].clone(),
+            )
+        };
         let mut body = Self {
             tallies: cast.inputs.iter().map(tally).collect(),
             labels: vec![Vec::new(); cast.targets.len()],
@@ -225,7 +270,14 @@ impl Body {
             column.push(label);
         }
         for (tally, &input) in self.tallies.iter_mut().zip(&cast.inputs) {
-            tally.add(columns.cell(record, input)?, record.get(input), line);
+            let cell = if tally.is_categorical() {
+                columns.category(record, input)?
+            } else {
+                columns.cell(record, input)?
+            };
+            tally
+                .add(cell, columns.spelling(record, input), line)
+                .map_err(|_| out_of_memory(line))?;
         }
         Ok(())
     }

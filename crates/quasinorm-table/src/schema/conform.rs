@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use crate::categories::{POOL, spelling_key};
 use crate::{Categories, Column, Encoding, Error, Frame, Schema, Values};
 
 impl Schema {
     /// The schema's inputs, found by name in the frame, in the schema's order. Gaps stay gaps.
     ///
     /// A category's code becomes its position in the schema's list: that of its exact name, or else
-    /// of the first that differs only in ASCII case. An unseen category becomes a gap.
+    /// of the first that differs only in letter case or spacing. An unseen category becomes a gap,
+    /// unless a reader has pooled the column's rare categories: then it joins them.
     ///
     /// Each input must be present, and of the schema's type, unless it holds nothing but gaps.
     pub fn conform<'a>(&self, frame: &'a Frame) -> Result<Vec<Cow<'a, Values>>, Error> {
@@ -60,8 +63,9 @@ pub(super) fn coded(known: &[(String, f64)], codes: Vec<u32>) -> Categories {
 /// Each name is looked up once, however many rows hold it.
 fn translate(found: &Categories, known: &[(String, f64)]) -> Categories {
     let lookup = Lookup::new(known);
+    let unseen = lookup.pool().unwrap_or(Categories::GAP);
     let positions: Vec<u32> =
-        found.names().iter().map(|name| lookup.position(name).unwrap_or(Categories::GAP)).collect();
+        found.names().iter().map(|name| lookup.position(name).unwrap_or(unseen)).collect();
     let position =
         |&code: &u32| if code == Categories::GAP { code } else { positions[code as usize] };
     coded(known, found.codes().iter().map(position).collect())
@@ -71,22 +75,36 @@ fn translate(found: &Categories, known: &[(String, f64)]) -> Categories {
 #[derive(Debug)]
 pub(crate) struct Lookup {
     exact: HashMap<String, u32>,
-    lowercase: HashMap<String, u32>,
+    /// Most names match exactly, so this is built only for the first that does not.
+    by_key: OnceLock<HashMap<String, u32>>,
 }
 
 impl Lookup {
     pub(crate) fn new(known: &[(String, f64)]) -> Self {
         let mut exact = HashMap::with_capacity(known.len());
-        let mut lowercase = HashMap::with_capacity(known.len());
         for ((name, _), position) in known.iter().zip(0..) {
             exact.entry(name.clone()).or_insert(position);
-            lowercase.entry(name.to_ascii_lowercase()).or_insert(position);
         }
-        Self { exact, lowercase }
+        Self { exact, by_key: OnceLock::new() }
     }
 
-    /// The position of the exact name, or else of the first that differs only in ASCII case.
+    /// The position of the exact name, or else of the first that is another spelling of it.
     pub(crate) fn position(&self, name: &str) -> Option<u32> {
-        self.exact.get(name).or_else(|| self.lowercase.get(&name.to_ascii_lowercase())).copied()
+        let by_key = || self.by_key.get_or_init(|| self.first_of_each_key());
+        self.exact.get(name).or_else(|| by_key().get(&spelling_key(name))).copied()
+    }
+
+    /// The position of the pool of rare categories, if there is one.
+    pub(crate) fn pool(&self) -> Option<u32> {
+        self.exact.get(POOL).copied()
+    }
+
+    fn first_of_each_key(&self) -> HashMap<String, u32> {
+        let mut positions = HashMap::with_capacity(self.exact.len());
+        for (name, &position) in &self.exact {
+            let first = positions.entry(spelling_key(name)).or_insert(position);
+            *first = position.min(*first);
+        }
+        positions
     }
 }

@@ -6,7 +6,8 @@ impl Schema {
     /// The schema with one input for each column of the frame, in order.
     ///
     /// Numbers and timestamps are filled with their median. The categories that occur are sorted
-    /// by name. If the frame was read from a file, the schema also records how.
+    /// by name, each under its commonest spelling. If the frame was read from a file, the schema
+    /// also records how.
     pub fn describe(inputs: &Frame, targets: Vec<String>) -> Self {
         let mut schema = Self::new(Vec::new(), targets);
         for (name, values) in inputs.names().iter().zip(inputs.columns()) {
@@ -20,6 +21,10 @@ impl Schema {
         if let Some(origin) = inputs.origin() {
             schema.missing = origin.missing.clone();
             schema.unnamed_columns = origin.unnamed_columns;
+            schema.notations = origin.notations.clone();
+            let is_used =
+                |name: &String| inputs.column(name).is_some() || schema.targets.contains(name);
+            schema.notations.retain(|name, _| is_used(name));
         }
         schema
     }
@@ -37,6 +42,7 @@ fn median(values: &[f64]) -> f64 {
 
 /// Each category's share of the rows that have one.
 fn shares(categories: &Categories) -> Vec<(String, f64)> {
+    let categories = categories.with_one_spelling();
     let counts = categories.counts();
     // A lone category is a tick, and a cell without it means "no".
     if let [(name, _)] = counts[..] {

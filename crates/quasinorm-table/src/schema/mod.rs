@@ -3,11 +3,15 @@
 mod conform;
 mod describe;
 mod encode;
+mod notation;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub(crate) use conform::Lookup;
+pub use notation::{DateOrder, Decimal, Notation};
 
 /// The columns of a table, and how each became a model's inputs.
 ///
@@ -23,6 +27,12 @@ pub struct Schema {
     pub missing: Vec<String>,
     /// How many columns the table had, if it had no header, so that their names are their numbers.
     pub unnamed_columns: Option<usize>,
+    /// How the inputs and the targets were written, by name. A plainly written column has no entry.
+    pub notations: BTreeMap<String, Notation>,
+    /// Whether it comes from version 1 of the model file, which was fitted to timestamps without
+    /// their offsets, and to numeric categories by their values.
+    #[doc(hidden)]
+    pub is_version_1: bool,
 }
 
 /// One input column.
@@ -51,13 +61,23 @@ pub enum Encoding {
 impl Schema {
     /// The schema of a table with a header.
     pub fn new(inputs: Vec<Column>, targets: Vec<String>) -> Self {
-        Self { inputs, targets, missing: Vec::new(), unnamed_columns: None }
+        Self {
+            inputs,
+            targets,
+            missing: Vec::new(),
+            unnamed_columns: None,
+            notations: BTreeMap::new(),
+            is_version_1: false,
+        }
     }
 
     /// The schema without the input of exactly this name. If there is none, nothing changes.
     #[must_use]
     pub fn without(mut self, name: &str) -> Self {
         self.inputs.retain(|column| column.name != name);
+        if !self.targets.iter().any(|target| target == name) {
+            self.notations.remove(name);
+        }
         self
     }
 }

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use crate::{Categories, Encoding, Error, Frame, Schema, Values};
+use crate::{Categories, Column, Encoding, Error, Frame, Schema, Values};
 
 const GAP: u32 = Categories::GAP;
 
@@ -54,7 +54,9 @@ fn only_what_occurs_is_described() {
 
 #[test]
 fn categories_match_exactly_and_then_in_any_case() {
-    let schema = Schema::describe(&frame([("kind", words(&["ab", "AB", "c"]))]), Vec::new());
+    let known = ["AB", "ab", "c"].map(|name| (name.to_owned(), 0.0));
+    let column = Column::new("kind", Encoding::Categories(known.into()));
+    let schema = Schema::new(vec![column], Vec::new());
     let new = frame([("kind", words(&["c", "ab", "Ab", "new", "", "C"]))]);
     assert_eq!(codes(&schema.conform(&new).unwrap()[0]), [2, 1, 0, GAP, GAP, 2]);
 }
@@ -98,4 +100,13 @@ fn an_input_can_be_dropped() {
     let (frame, schema) = sample();
     assert_eq!(schema.clone().without("y"), schema);
     assert_eq!(schema.without("kind").encode(&frame).unwrap()[..3], [4.0, 0.0, 7.0]);
+}
+
+#[test]
+fn spellings_of_a_category_are_one() {
+    let cells = ["Große Au", "GROSSE  AU", "Große Au", "große\u{a0}au ", "Évry", "e\u{301}vry"];
+    let frame = frame([("site", words(&cells))]);
+    let schema = Schema::describe(&frame, Vec::new());
+    assert_eq!(schema.inputs[0].width(), 2);
+    assert_eq!(codes(&schema.conform(&frame).unwrap()[0]), [0, 0, 0, 0, 1, 1]);
 }

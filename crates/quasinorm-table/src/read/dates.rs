@@ -1,0 +1,214 @@
+//! Dates and times, as people write them.
+
+use std::ops::RangeInclusive;
+
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::temporal::Pieces;
+
+use crate::DateOrder;
+
+pub(super) const SECONDS_A_DAY: f64 = 86_400.0;
+/// The years that two digits stand for, as in POSIX.
+pub(super) const SHORT_YEARS: RangeInclusive<i16> = 1969..=2068;
+/// Outside ISO's own spelling, other numbers of four digits are more likely parts of a code.
+const YEARS: RangeInclusive<i16> = 1600..=2400;
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// The fewest letters that tell the months apart.
+const SHORTEST_NAME: usize = 3;
+
+/// A time on some clock, and how far that clock is ahead of UTC.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Moment {
+    local: DateTime,
+    offset_seconds: i32,
+}
+
+impl Moment {
+    /// In days since 1970. A time without an offset counts as UTC.
+    pub(super) fn instant(self) -> f64 {
+        let local = self.local.duration_since(Date::constant(1970, 1, 1).into());
+        (local - SignedDuration::from_secs(self.offset_seconds.into())).as_secs_f64()
+            / SECONDS_A_DAY
+    }
+
+    pub(super) fn without_offset(self) -> Self {
+        Self { offset_seconds: 0, ..self }
+    }
+}
+
+/// What a cell that is a date can mean. Most spellings mean the same in either order.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Readings {
+    pub(super) day_first: Option<Moment>,
+    pub(super) month_first: Option<Moment>,
+    /// What a date with a year of two digits would mean if the year came first.
+    pub(super) year_first: Option<Moment>,
+    pub(super) has_short_year: bool,
+}
+
+impl Readings {
+    /// There are some if the cell is a date in either order.
+    pub(super) fn of(cell: &str) -> Option<Self> {
+        let readings = iso(cell).map(Self::only).or_else(|| spelt(cell))?;
+        readings.day_first.or(readings.month_first).and(Some(readings))
+    }
+
+    fn only(moment: Moment) -> Self {
+        let moment = Some(moment);
+        Self { day_first: moment, month_first: moment, year_first: None, has_short_year: false }
+    }
+
+    pub(super) fn needs_order(&self) -> bool {
+        self.day_first != self.month_first
+    }
+
+    pub(super) fn under(&self, order: Option<DateOrder>) -> Option<Moment> {
+        match order {
+            Some(DateOrder::DayFirst) => self.day_first,
+            Some(DateOrder::MonthFirst) => self.month_first,
+            None => self.day_first.filter(|_| !self.needs_order()),
+        }
+    }
+}
+
+/// A month or a date in ISO order, perhaps with a time and an offset.
+pub(super) fn iso(cell: &str) -> Option<Moment> {
+    if !matches!(cell.as_bytes().get(4), Some(b'-' | b'/')) {
+        return None;
+    }
+    let day = if cell.len() == "2024-01".len() { "-01" } else { "" };
+    let text = cell.trim_end_matches('Z').replace('/', "-") + day;
+    let pieces = Pieces::parse(&text).ok()?;
+    Some(Moment {
+        local: pieces.date().to_datetime(pieces.time().unwrap_or_default()),
+        offset_seconds: pieces.to_numeric_offset().map_or(0, |offset| offset.seconds()),
+    })
+}
+
+/// Any other spelling: `31.1.24`, `2024/1/31 9:05`, `Wed, Jan 31st, 2024 9:05 PM +0100`.
+fn spelt(cell: &str) -> Option<Readings> {
+    // A time starts with the digits before the first colon.
+    let before_time = |colon: usize| cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
+    let (date, time) = cell.split_at(cell.find(':').map_or(cell.len(), |at| before_time(at).len()));
+    let date = if time.is_empty() { date } else { date.trim_end_matches(['T', ' ']) };
+    if !date.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let is_field = |field: &&str| !field.is_empty() && *field != "at";
+    let fields = date.split(['-', '/', '.', ',', ' ', '\u{a0}']).filter(is_field);
+    let fields: Vec<&str> = fields.skip_while(|field| named(field, &WEEKDAYS).is_some()).collect();
+    let (time, offset_seconds) = if time.is_empty() { Default::default() } else { zoned(time)? };
+    let moment = |year: &str, month: i8, day: &str| {
+        let date = Date::new(full_year(year)?, month, day_or_month(day)?).ok()?;
+        Some(Moment { local: date.to_datetime(time), offset_seconds })
+    };
+    let numeric = |year, month, day| moment(year, day_or_month(month)?, day);
+    let is_long = |year: &str| year.len() == 4 && full_year(year).is_some();
+    let has_one_separator = ['-', '/', '.'].iter().any(|&mark| date.matches(mark).count() >= 2);
+
+    let (certain, year) = match fields[..] {
+        [month, year] if is_long(year) => {
+            let number = day_or_month(month).filter(|_| month.len() == 2 && date.contains('/'));
+            (moment(year, named(month, &MONTHS).or(number)?, "1"), year)
+        }
+        [year, month, day] if is_long(year) => {
+            let number = day_or_month(month).filter(|_| has_one_separator);
+            (moment(year, named(month, &MONTHS).or(number)?, day), year)
+        }
+        [first, second, year] => match (named(first, &MONTHS), named(second, &MONTHS)) {
+            (Some(month), _) => (moment(year, month, second), year),
+            (_, Some(month)) => (moment(year, month, first), year),
+            _ if has_one_separator => {
+                return Some(Readings {
+                    day_first: numeric(year, second, first),
+                    month_first: numeric(year, first, second),
+                    year_first: numeric(first, second, year),
+                    has_short_year: !is_long(year),
+                });
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(Readings { has_short_year: !is_long(year), ..Readings::only(certain?) })
+}
+
+/// The position, from 1, of the name that the word is or abbreviates.
+fn named(word: &str, names: &[&str]) -> Option<i8> {
+    let fits =
+        |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    let position = names.iter().position(fits).filter(|_| word.len() >= SHORTEST_NAME)?;
+    Some(position as i8 + 1)
+}
+
+fn digits<T: std::str::FromStr>(text: &str, lengths: RangeInclusive<usize>) -> Option<T> {
+    let is_digits = lengths.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
+    text.parse().ok().filter(|_| is_digits)
+}
+
+fn day_or_month(field: &str) -> Option<i8> {
+    let ordinal = ["st", "nd", "rd", "th"].iter().find_map(|ending| field.strip_suffix(ending));
+    digits(ordinal.unwrap_or(field), 1..=2)
+}
+
+fn full_year(field: &str) -> Option<i16> {
+    match digits::<i16>(field, 2..=2) {
+        Some(short) => SHORT_YEARS.into_iter().find(|year| year % 100 == short),
+        None => digits(field, 4..=4).filter(|year| YEARS.contains(year)),
+    }
+}
+
+/// The length of time that starts the text, as `9:05`, `26:05:30.5` or `9:05 PM`, and the rest.
+pub(super) fn clock(text: &str) -> Option<(SignedDuration, &str)> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
+    let (hours, rest) = text[..end].split_once(':')?;
+    let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "00"));
+    let (seconds, fraction) = seconds.split_once(['.', ',']).unwrap_or((seconds, "0"));
+    let sixtieths = |field| digits::<i64>(field, 2..=2).filter(|&count| count < 60);
+    let nanoseconds = digits::<i32>(fraction, 1..=9)? * 10_i32.pow(9 - fraction.len() as u32);
+
+    let mut hours: i64 = digits(hours, 1..=4)?;
+    let mut rest = text[end..].trim_start();
+    for (half, start) in [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)] {
+        if rest.get(..half.len()).is_some_and(|word| word.eq_ignore_ascii_case(half)) && hours <= 12
+        {
+            hours = start + hours % 12;
+            rest = rest[half.len()..].trim_start();
+        }
+    }
+    let seconds = 3600 * hours + 60 * sixtieths(minutes)? + sixtieths(seconds)?;
+    Some((SignedDuration::new(seconds, nanoseconds), rest))
+}
+
+/// A time of day, and its offset in seconds. A zone's name other than UTC does not give one.
+fn zoned(text: &str) -> Option<(Time, i32)> {
+    let (since_midnight, zone) = clock(text)?;
+    let time = Time::midnight().checked_add(since_midnight).ok()?;
+    let offset =
+        ["UTC", "GMT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
+    if offset.is_empty() {
+        return Some((time, 0));
+    }
+    let offset = offset.trim_end_matches(" UTC");
+    let sign = if offset.starts_with('+') { 1 } else { -1 };
+    let size = offset.strip_prefix(['+', '-', '−'])?;
+    let unseparated = || size.split_at_checked(2).filter(|_| size.len() == 4);
+    let (hours, minutes) = size.split_once(':').or_else(unseparated).unwrap_or((size, "00"));
+    Some((time, sign * (3600 * digits::<i32>(hours, 1..=2)? + 60 * digits::<i32>(minutes, 2..=2)?)))
+}
