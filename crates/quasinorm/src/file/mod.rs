@@ -40,6 +40,14 @@ fn edited(detail: impl ToString) -> Error {
     Error::Edited { detail: detail.to_string().chars().take(200).collect() }
 }
 
+/// Has new tables read as the model's training table was.
+fn of_version_1(mut model: Model) -> Model {
+    if let Some(schema) = &mut model.schema {
+        schema.is_version_1 = true;
+    }
+    model
+}
+
 impl Model {
     /// The model as versioned RON text, which every later release reads. A model keeps the version
     /// that it was read from.
@@ -59,7 +67,8 @@ impl Model {
     /// Reads the text of [`to_ron`](Self::to_ron). An error says whether the text is cut off,
     /// edited, or from a later release.
     pub fn from_ron(text: &str) -> Result<Self, Error> {
-        let text = text.trim();
+        // Some editors save a file with a byte-order mark.
+        let text = text.trim_start_matches('\u{feff}').trim();
         let Some(rest) = text.strip_prefix(OPENING) else {
             return Err(if OPENING.starts_with(text) { Error::CutOff } else { Error::NotAModel });
         };
@@ -77,7 +86,7 @@ impl Model {
             return Err(edited("its checksum does not match"));
         }
         let model = match version {
-            1 => envelope.model.into_rust::<v1::File>().map_err(edited)?.load(),
+            1 => envelope.model.into_rust::<v1::File>().map_err(edited)?.load().map(of_version_1),
             _ => envelope.model.into_rust::<v2::File>().map_err(edited)?.load(),
         };
         model.map_err(|error| if let Error::Edited { .. } = error { error } else { edited(error) })
@@ -94,6 +103,13 @@ mod tests {
         include_str!("../../tests/samples/model-v1.ron"),
         include_str!("../../tests/samples/model-v2.ron"),
     ];
+
+    #[test]
+    fn a_byte_order_mark_is_ignored() {
+        for sample in SAMPLES {
+            assert!(Model::from_ron(&format!("\u{feff}{sample}")).unwrap().to_ron() == sample);
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 600, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

@@ -3,6 +3,7 @@
 
 mod blend;
 mod noise;
+mod notation;
 mod packed;
 
 use serde::{Deserialize, Serialize};
@@ -13,12 +14,15 @@ use crate::judge::{Grid, LabelScale, Limits, Quantiles};
 use crate::model::{self, Body, Current};
 use crate::prepare::{self, Affine};
 use crate::{Column, Error, Regressor};
+use notation::Notation;
 use packed::Packed;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct File {
     schema: Option<Schema>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notations: Vec<Notation>,
     /// The width of the matrix that was fitted, or `None` if the schema's columns were.
     matrix_columns: Option<usize>,
     inputs: Vec<Input>,
@@ -78,6 +82,12 @@ impl File {
     pub(super) fn save(model: &model::Model, current: &Current) -> Self {
         Self {
             schema: model.schema.as_ref().map(Schema::save),
+            notations: model
+                .schema
+                .iter()
+                .flat_map(|schema| &schema.notations)
+                .map(Notation::save)
+                .collect(),
             matrix_columns: (!current.is_typed).then_some(model.inputs),
             inputs: current.inputs.iter().map(Input::save).collect(),
             targets: current.targets.iter().map(Target::save).collect(),
@@ -85,7 +95,10 @@ impl File {
     }
 
     pub(super) fn load(self) -> Result<model::Model, Error> {
-        let schema = self.schema.map(Schema::load);
+        let mut schema = self.schema.map(Schema::load);
+        if let Some(schema) = &mut schema {
+            schema.notations = self.notations.into_iter().map(Notation::load).collect();
+        }
         let (columns, width) = match (self.matrix_columns, &schema) {
             (Some(columns), _) => (columns, columns),
             (None, Some(schema)) => {
