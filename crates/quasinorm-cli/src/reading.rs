@@ -15,6 +15,9 @@ pub(crate) struct Options {
     /// The decimal mark
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+    /// The order of dates such as 01/02/2024
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
     /// The text encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "NAME")]
     encoding: Option<TextEncoding>,
@@ -27,7 +30,7 @@ pub(crate) struct Options {
     /// The first row holds names, even if they look like numbers
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
-    /// The sheet of an .xlsx file [default: the first visible one]
+    /// The sheet of an .xlsx file [default: the first visible one with a table]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }
@@ -40,6 +43,14 @@ enum Decimal {
     /// 1.234,5
     #[value(alias = ",")]
     Comma,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DateOrder {
+    /// Day, month, year
+    Dmy,
+    /// Month, day, year
+    Mdy,
 }
 
 fn delimiter(text: &str) -> Result<u8> {
@@ -69,6 +80,10 @@ impl Options {
         options.decimal = self.decimal.map(|mark| match mark {
             Decimal::Point => quasinorm_table::Decimal::Point,
             Decimal::Comma => quasinorm_table::Decimal::Comma,
+        });
+        options.date_order = self.date_order.map(|order| match order {
+            DateOrder::Dmy => quasinorm_table::DateOrder::DayFirst,
+            DateOrder::Mdy => quasinorm_table::DateOrder::MonthFirst,
         });
         options.encoding = self.encoding;
         options.missing = self.missing.clone();

@@ -3,6 +3,7 @@
 mod columns;
 mod commands;
 mod dialects;
+mod notations;
 mod safety;
 mod trust;
 
