@@ -66,7 +66,8 @@ fn names_ids_and_dates_are_left_out_or_converted() {
         (with_column("", |line| line.to_string()), "`1` is left out"),
         (with_column("sample_id", |line| (line * 17).to_string()), "`sample_id` is left out"),
         (with_column("name", |line| format!("plot {line}")), "`name` is left out"),
-        (with_column("day", |line| format!("{}/01/2024", line % 28 + 1)), "`day` is left out"),
+        (with_column("day", |line| format!("{}/01/2024", line % 12 + 1)), "--date-order"),
+        (with_column("day", |line| format!("{}/01/2024", line % 28 + 1)), "converted to days"),
         (with_column("day", |line| format!("2024-01-{:02}", line % 28 + 1)), "converted to days"),
     ];
     for (table, note) in cases {
@@ -135,7 +136,7 @@ fn a_tick_is_an_input_and_an_id_can_be_kept() {
 
 #[test]
 fn doubtful_columns_are_not_guessed_at() {
-    let desk = Desk::new(with_column("mass", |line| format!("{line}.5 kg")));
+    let desk = Desk::new(with_column("mass", |line| format!("{line}.5 {}", ["kg", "g"][line % 2])));
     desk.refuses("fit data.csv", &["line 2", "`2.5 kg`", "unit"]);
     Desk::new(by_line(|number, line| format!("{line},{}", if number > 1 { "7" } else { "" })))
         .refuses("fit data.csv", &["no name", "--target"]);

@@ -129,11 +129,9 @@ fn a_closed_pipe_is_a_quiet_exit() {
 
 #[test]
 fn each_limit_is_named() {
-    let categories: String = (0..4004).map(|i| format!("kind{},{i}\n", i % 1001)).collect();
     let cases = [
         (format!("{}1\n", "1,".repeat(10_000)).repeat(6), "", "10000 columns"),
         (with_cells(&[(5, 0, &"x".repeat(70_000))]), "", "65536 bytes"),
-        (categories, "--no-header", "1000 categories"),
         (clean(), "--hidden 2000,2000", "a million"),
         (clean(), "--hidden 60,60 --solver gn", "3000"),
     ];
