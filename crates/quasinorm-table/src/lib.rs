@@ -20,9 +20,9 @@ pub use frame::Frame;
 pub use read::is_panic_caught;
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub use read::{
-    Batch, Batches, Decimal, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
+    Batch, Batches, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
 };
-pub use schema::{Column, Encoding, Schema};
+pub use schema::{Column, DateOrder, Decimal, Encoding, Notation, Schema};
 pub use values::Values;
 #[cfg(feature = "csv")]
 pub use write::inert;

@@ -5,6 +5,7 @@ mod commands;
 mod dialects;
 mod formats;
 mod review;
+mod notations;
 mod safety;
 mod summary;
 mod trust;

@@ -4,6 +4,8 @@
 mod batches;
 mod cell;
 mod columns;
+mod conventions;
+mod dates;
 #[cfg(feature = "csv")]
 mod delimited;
 mod format;
@@ -12,6 +14,7 @@ mod fuzz;
 #[cfg(feature = "gzip")]
 mod gzip;
 mod input;
+mod known;
 mod layout;
 mod limits;
 mod names;
@@ -19,8 +22,13 @@ mod note;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "csv")]
+mod quotes;
 mod record;
 mod roles;
+mod sentences;
+#[cfg(feature = "csv")]
+mod separator;
 #[cfg(feature = "xlsx")]
 mod sheet;
 mod table;
@@ -30,11 +38,14 @@ mod tests;
 mod totals;
 mod training;
 pub(crate) mod whole;
+mod units;
+mod words;
 
+use crate::Decimal;
 pub use batches::{Batch, Batches};
 pub use cell::is_number;
 pub use note::{Note, Reason};
-pub use options::{Decimal, Options, TextEncoding};
+pub use options::{Options, TextEncoding};
 #[cfg(feature = "parquet")]
 pub use parquet::is_panic_caught;
 pub use roles::Roles;

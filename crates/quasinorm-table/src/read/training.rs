@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::cell::is_number;
 use super::columns::Columns;
-use super::limits::{MAX_VALUES, MIN_ROWS};
+use super::limits::{MAX_VALUES, MIN_ROWS, out_of_memory, too_many_values};
 use super::names::is_identifier;
 use super::note::merge;
 use super::record::Record;
@@ -11,8 +12,10 @@ use super::roles::Cast;
 use super::table::Rows;
 use super::tally::{Hint, Tally, Verdict};
 use super::totals::Totals;
-use super::{Note, Roles, Table};
-use crate::{Error, Frame, Schema, Values};
+use super::units::is_currency_sign;
+use super::{Note, Reason, Roles, Table};
+use crate::values::pick;
+use crate::{Error, Frame, Notation, Schema, Values};
 
 /// A table's labelled rows, with each column in its role.
 #[derive(Clone, Debug)]
@@ -45,7 +48,7 @@ impl Table<'_> {
     ///
     /// Rows of totals are left out, and so are columns of ids or free text. The notes say which.
     pub fn read_training(self, roles: &Roles) -> Result<Training, Error> {
-        let Self { columns, mut rows, format } = self;
+        let Self { columns, mut rows, format, .. } = self;
         let cast = roles.cast(&columns)?;
         let name = |&column: &usize| columns.names[column].clone();
         let Body { tallies, labels, weights, lines, unlabelled } =
@@ -72,14 +75,23 @@ impl Table<'_> {
             training.labels.push(name(target), Values::Numbers(labels));
         }
         for (input, tally) in cast.inputs.iter().zip(tallies) {
-            training.take(name(input), tally.verdict()?);
+            match tally.verdict(&mut training.notes)? {
+                // The margin beside a table needs no note.
+                Verdict::LeaveOut(Reason::Empty) if columns.written[*input].is_empty() => {
+                    training.left_out.push(name(input))
+                }
+                verdict => training.take(name(input), verdict),
+            }
+        }
+        for &column in cast.inputs.iter().chain(&cast.targets) {
+            training.remember_notation(&columns, column);
         }
         training.notes = merge(training.notes);
         if training.inputs.width() == 0 {
             let notes = training.notes.iter().map(Note::to_string).collect();
             return Err(Error::NoInputs { notes });
         }
-        Ok(training)
+        training.in_file_order()
     }
 }
 
@@ -99,6 +111,18 @@ impl Training {
         self.inputs.columns().iter().any(|values| !is_tick(values) && values.is_gap(row))
     }
 
+    /// Rows that were held back as possible totals come last, until this puts them in their places.
+    fn in_file_order(mut self) -> Result<Self, Error> {
+        let mut order: Vec<usize> = (0..self.inputs.rows()).collect();
+        order.sort_by_key(|&row| self.inputs.line(row));
+        if !order.is_sorted() {
+            self.inputs = self.inputs.select_rows(&order)?;
+            self.labels = self.labels.select_rows(&order)?;
+            self.weights = self.weights.map(|weights| pick(&weights, &order));
+        }
+        Ok(self)
+    }
+
     /// Adds one input column, or leaves it out.
     fn take(&mut self, column: String, verdict: Verdict) {
         match verdict {
@@ -110,7 +134,42 @@ impl Training {
                 self.notes.push(Note::LeftOut { columns: vec![column.clone()], reason });
                 self.left_out.push(column);
             }
+            Verdict::NeedsDateOrder(first, line) => {
+                self.notes.push(Note::UnknownDateOrder {
+                    columns: vec![column.clone()],
+                    first,
+                    line,
+                });
+                self.left_out.push(column);
+            }
         }
+    }
+
+    /// Keeps what bears on the column's type of how it was written, and says what was assumed.
+    fn remember_notation(&mut self, columns: &Columns, column: usize) {
+        let name = &columns.names[column];
+        let Notation { decimal, date_order, unit } = columns.notations[column].clone();
+        let mut kept = Notation::default();
+        match self.inputs.column(name).or(self.labels.column(name)) {
+            None => {}
+            Some(Values::Numbers(_)) => {
+                if let Some(unit) = unit.clone().filter(|unit| !is_currency_sign(unit)) {
+                    self.notes.push(Note::Units { columns: vec![(name.clone(), unit)] });
+                }
+                kept = Notation { decimal, unit, ..kept };
+            }
+            Some(Values::Timestamps(_)) => {
+                if columns.orders[column].has_short_years {
+                    self.notes.push(Note::ShortYears { columns: vec![name.clone()] });
+                }
+                kept.date_order = date_order;
+            }
+            Some(Values::Categories(categories)) => {
+                let has_numbers = categories.names().iter().any(|name| is_number(name));
+                kept.decimal = decimal.filter(|_| has_numbers);
+            }
+        }
+        self.inputs.set_notation(name, kept);
     }
 
     fn note_contents(&mut self, column: &str, values: &Values) {
@@ -152,8 +211,13 @@ struct Body {
 
 impl Body {
     fn read(rows: &mut Rows<'_>, columns: &Columns, cast: &Cast) -> Result<Self, Error> {
-        let tally =
-            |&input: &usize| Tally::new(columns.names[input].clone(), hint(columns, cast, input));
+        let tally = |&input: &usize| {
+            Tally::new(
+                columns.names[input].clone(),
+                hint(columns, cast, input),
+                columns.notations[input].clone(),
+            )
+        };
         let mut body = Self {
             tallies: cast.inputs.iter().map(tally).collect(),
             labels: vec![Vec::new(); cast.targets.len()],
@@ -165,20 +229,20 @@ impl Body {
         let mut totals = Totals::default();
         let mut labels = vec![0.0; cast.targets.len()];
         while rows.read(&mut record)? {
-            for (label, &target) in labels.iter_mut().zip(&cast.targets) {
-                *label = columns.number(&record, target).map_err(|cause| Error::Target {
-                    context: "in the target, which --target chooses",
-                    cause: Box::new(cause),
-                })?;
-            }
+            read_labels(&record, columns, cast, &mut labels)?;
             if labels.iter().any(|label| label.is_nan()) {
                 body.unlabelled += 1;
-            } else if !totals.take(&record, labels[labels.len() - 1]) {
+            } else if !totals.hold(&record, labels[labels.len() - 1]) {
                 body.add(&record, &labels, columns, cast)?;
             }
         }
-        if !totals.lines.is_empty() {
-            rows.notes.push(Note::Totals { lines: totals.lines });
+        let (totals, ordinary) = totals.settle();
+        for record in &ordinary {
+            read_labels(record, columns, cast, &mut labels)?;
+            body.add(record, &labels, columns, cast)?;
+        }
+        if !totals.is_empty() {
+            rows.notes.push(Note::Totals { lines: totals.iter().map(|row| row.line).collect() });
         }
         Ok(body)
     }
@@ -200,18 +264,38 @@ impl Body {
         }
         self.lines.push(line);
         if self.lines.len() * self.tallies.len() > MAX_VALUES {
-            let message =
-                format!("the table is over the limit of {MAX_VALUES} values; fit a sample of it");
-            return Err(Error::OverLimit { limit: MAX_VALUES, line: Some(line), message });
+            return Err(too_many_values(Some(line)));
         }
         for (column, &label) in self.labels.iter_mut().zip(labels) {
             column.push(label);
         }
         for (tally, &input) in self.tallies.iter_mut().zip(&cast.inputs) {
-            tally.add(columns.cell(record, input)?, record.get(input), line);
+            let cell = if tally.is_categorical() {
+                columns.category(record, input)?
+            } else {
+                columns.cell(record, input)?
+            };
+            tally
+                .add(cell, columns.spelling(record, input), line)
+                .map_err(|_| out_of_memory(line))?;
         }
         Ok(())
     }
+}
+
+fn read_labels(
+    record: &Record,
+    columns: &Columns,
+    cast: &Cast,
+    labels: &mut [f64],
+) -> Result<(), Error> {
+    for (label, &target) in labels.iter_mut().zip(&cast.targets) {
+        *label = columns.number(record, target).map_err(|cause| Error::Target {
+            context: "in the target, which --target chooses",
+            cause: Box::new(cause),
+        })?;
+    }
+    Ok(())
 }
 
 fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
