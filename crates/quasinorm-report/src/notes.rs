@@ -34,7 +34,7 @@ impl Notes {
     pub(crate) fn of_fit(training: &Training, fit: &Fit) -> Self {
         let mut notes = Vec::new();
         for note in &training.notes {
-            let kind = if is_routine(note) { Kind::Routine } else { Kind::Complete };
+            let kind = if note.is_routine() { Kind::Routine } else { Kind::Complete };
             notes.push((kind, note.to_string()));
         }
         let columns = of_columns(training.inputs.names(), &fit.notes);
@@ -78,11 +78,6 @@ impl Notes {
     fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &String> {
         self.0.iter().filter(move |note| note.0 == kind).map(|note| &note.1)
     }
-}
-
-fn is_routine(note: &quasinorm_table::Note) -> bool {
-    use quasinorm_table::Note::{Categories, Dates, Gaps};
-    matches!(note, Categories { .. } | Dates { .. } | Gaps { .. })
 }
 
 /// Whether the latest rows have shifted. The expected error then allows for theirs, and is no

@@ -101,3 +101,10 @@ fn a_gzip_file_that_expands_without_end_is_refused() {
     Desk::new([gzip(b"x,y\n"), rows.repeat(10_000)].concat())
         .refuses("fit data.csv", &["limit of expanding 200 times"]);
 }
+
+#[test]
+fn a_parquet_file_that_states_too_many_rows_is_refused_unread() {
+    // 120 million rows of six columns, all of them gaps.
+    Desk::new(include_bytes!("../samples/endless.parquet"))
+        .refuses("fit data.csv", &["limit of 500000000 values"]);
+}

@@ -9,7 +9,7 @@ const ADDED: &str =
 
 /// The clean table behind an id, with a slip on line 30 and no label on line 12.
 fn table() -> String {
-    let text = with_cells(&[(30, 2, "1250"), (12, 2, "")]);
+    let text = with_cells(&[(30, 2, "450"), (12, 2, "")]);
     let id = |line: usize| {
         if line == 1 {
             "id".into()
@@ -37,7 +37,7 @@ fn a_fit_reviews_every_row_in_order() {
     for (own, written) in table().lines().zip(review.lines()) {
         assert!(written.trim_start_matches('\'').starts_with(own), "{written}");
     }
-    assert_eq!(cells(&review, 30)[9..], ["true", "power of ten: 100 times too large", "12.5", ""]);
+    assert_eq!(cells(&review, 30)[9..], ["true", "power of ten: 100 times too large", "4.5", ""]);
     let (gross, sound, unlabelled) = (cells(&review, 9), cells(&review, 5), cells(&review, 12));
     assert_eq!((gross[9], gross[10], gross[11]), ("true", "", gross[4]));
     assert!(sound[9] == "false" && sound[8].parse::<f64>().unwrap() < 0.05);
@@ -80,7 +80,7 @@ fn a_workbook_keeps_types_and_text() {
     assert!(book.worksheet_formula("Sheet1").unwrap().is_empty());
     assert_eq!(
         [3, 9, 11].map(|column| sheet[(29, column)].clone()),
-        [Data::Float(1250.0), Data::Bool(true), Data::Float(12.5)]
+        [Data::Float(450.0), Data::Bool(true), Data::Float(4.5)]
     );
 }
 

@@ -55,6 +55,8 @@ pub(super) fn is_identifier(name: &str) -> bool {
     .contains(&lower.as_str())
         || ["_id", " id", "-id", ".id"].iter().any(|ending| lower.ends_with(ending))
         || name.ends_with("Id")
+        // What pandas calls an index without a name, in Parquet.
+        || name.starts_with("__index_level_")
 }
 
 /// The names of all the columns in use.

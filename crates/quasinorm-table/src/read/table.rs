@@ -24,7 +24,7 @@ const HEAD_BYTES: usize = 8 * MAX_RECORD_BYTES;
 /// it, as far as this much memory allows.
 const LOOKAHEAD_BYTES: usize = 128 << 20;
 
-/// An open file of delimited text or an `.xlsx` workbook, whose header has been found.
+/// An open file of delimited text, gzip or Parquet, or an `.xlsx` workbook, whose header has been found.
 ///
 /// It is read once: [for training](Self::read_training), or against a model's schema, either
 /// [whole](Self::read_frame) or [in batches](Self::batches).
@@ -162,6 +162,11 @@ pub(super) struct Rows<'a> {
 }
 
 impl Rows<'_> {
+    /// The number of rows, if the file states it.
+    pub(super) fn declared_count(&self) -> Option<usize> {
+        self.rest.declared_rows()
+    }
+
     /// Whether it is a comment, or a copy of the header.
     fn is_skipped(&self, record: &Record) -> bool {
         let is_header =
