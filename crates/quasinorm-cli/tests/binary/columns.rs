@@ -53,7 +53,7 @@ fn a_stray_word_is_an_error() {
 fn text_becomes_categories() {
     let row = |i: usize| format!("{},{i},{}\n", ["red", "green", "blue"][i % 3], 10 * (i % 3) + i);
     let desk = Desk::new(format!("colour,x,y\n{}", (0..30).map(row).collect::<String>()));
-    mentions(&desk.run("fit data.csv").1, &["`colour` is encoded as 3 categories"]);
+    mentions(&desk.run("fit data.csv --verbose").1, &["`colour` is encoded as 3 categories"]);
     desk.write("new.csv", "colour,x\nred,1\nblue,1\npink,1\n");
     mentions(&desk.run("predict model.ron new.csv").1, &["warning", "`pink` on line 4"]);
     let errors = desk.predictions("new.csv").into_iter().zip([1.0, 21.0, 11.0]).map(|(a, b)| a - b);
@@ -105,7 +105,7 @@ fn a_target_is_matched_loosely_or_its_neighbours_listed() {
 fn columns_take_the_roles_that_flags_give_them() {
     let desk = Desk::new(with_column("w", |line| (line % 3).to_string()));
     assert_eq!(desk.json("fit data.csv --weights w --drop b")["inputs"], json!(["a"]));
-    mentions(&desk.run("fit data.csv --categorical w").1, &["3 categories"]);
+    mentions(&desk.run("fit data.csv --categorical w --verbose").1, &["3 categories"]);
     desk.run("fit data.csv -t y -t b --outliers bad.csv");
     assert!(
         desk.run("predict model.ron data.csv").0.starts_with("w,a,b,y,y_predicted,b_predicted\n")

@@ -203,7 +203,7 @@ mod tests {
     #[test]
     fn a_log_axis_goes_by_ratios_and_has_a_place_for_zero() {
         assert_eq!(labels(Scale::Log { knee: 0.5 }, 0.0, 2000.0), "0 1 10 100 1000");
-        assert_eq!(labels(Scale::Log { knee: 1.0 }, 0.0, 900.0), "1 3 10 30 100 300");
+        assert_eq!(labels(Scale::Log { knee: 1.0 }, 0.0, 900.0), "0 1 3 10 30 100 300");
         assert_eq!(labels(Scale::Log { knee: 1.0 }, 1e5, 1e13), "1e6 1e8 1e10 1e12");
     }
 
