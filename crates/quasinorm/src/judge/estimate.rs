@@ -180,8 +180,9 @@ impl<'a> Estimate<'a> {
         let mut far_bins = bins.clone();
         // For each slip, its rows, and the log-likelihood that would be lost without it.
         let mut slips = vec![(0.0, 0.0); self.noise.wrong.slips.len()];
-        let densities = self
-            .each_row(|observed, expected| self.noise.densities(observed, expected, sound_share));
+        let densities = self.each_row(|observed, expected| {
+            self.noise.densities(observed, expected, sound_share).faded(observed.fade)
+        });
         for ((densities, observed), soundness) in
             densities.iter().zip(&self.observed).zip(&mut self.soundness)
         {

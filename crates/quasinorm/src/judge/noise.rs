@@ -100,6 +100,8 @@ pub(crate) struct Expectation {
 #[derive(Clone, Copy)]
 pub(super) struct Observation {
     pub(super) bin: usize,
+    /// As in `Histogram::fade`.
+    pub(super) fade: f64,
     /// The standardised label, and `dz/dy`.
     pub(super) plain: (f64, f64),
     /// The same with each slip undone.
@@ -118,6 +120,19 @@ pub(super) struct Densities {
 impl Densities {
     pub(super) fn total(&self) -> f64 {
         self.sound + self.unrelated + self.slips.iter().sum::<f64>()
+    }
+
+    /// The same density of being wrong, shared out again with the unrelated labels' faded. Their
+    /// endless outer bins would otherwise take every label that is ten times too large.
+    pub(super) fn faded(self, fade: f64) -> Self {
+        let slips: f64 = self.slips.iter().sum();
+        let unrelated = (self.unrelated * fade).max(f64::MIN_POSITIVE);
+        let share = |density: f64| (self.unrelated + slips) * (density / (unrelated + slips));
+        if fade < 1.0 {
+            Self { unrelated: share(unrelated), slips: self.slips.map(share), ..self }
+        } else {
+            self
+        }
     }
 }
 
@@ -184,7 +199,13 @@ impl Noise {
         {
             *slot = undo(factor);
         }
-        Observation { bin: self.wrong.unrelated.bin(label), plain: undo(1.0), undone }
+        let unrelated = &self.wrong.unrelated;
+        Observation {
+            bin: unrelated.bin(label),
+            fade: unrelated.fade(label),
+            plain: undo(1.0),
+            undone,
+        }
     }
 
     pub(super) fn densities(

@@ -19,6 +19,17 @@ pub(crate) struct WrongLabels {
 impl WrongLabels {
     pub(crate) const MOST_SLIPS: usize = SLIP_FACTORS.len();
 
+    /// The same for new rows, which may have slips that the training rows were free of.
+    pub(crate) fn with_every_slip(&self) -> Self {
+        /// Each kind is expected in at least this share of new rows.
+        const LEAST_SHARE: f64 = 0.002;
+        let share = |factor: f64| {
+            let found = self.slips.iter().find(|slip| slip.0 == factor);
+            found.map_or(LEAST_SHARE, |slip| slip.1.max(LEAST_SHARE))
+        };
+        Self { slips: SLIP_FACTORS.map(|factor| (factor, share(factor))).into(), ..self.clone() }
+    }
+
     /// The share of the rows, placeholders aside, that are sound.
     pub(crate) fn sound_share(&self) -> f64 {
         /// The sound labels are taken to be the majority.
@@ -101,13 +112,23 @@ impl Histogram {
         (self.shares[bin] / width).max(f64::MIN_POSITIVE)
     }
 
-    /// The density at a label. Beyond the outer edges it fades with the distance, as it does where
-    /// every order of magnitude is as likely as the next.
+    /// The density at a label, for weighing it against a slip's.
     pub(crate) fn fading_density(&self, label: f64) -> f64 {
+        self.density(self.bin(label)) * self.fade(label)
+    }
+
+    /// The factor by which the density falls beyond the outer edges, if an outer bin's share is spread
+    /// evenly over the next few orders of magnitude.
+    pub(super) fn fade(&self, label: f64) -> f64 {
+        const ORDERS: f64 = 3.0;
         let bin = self.bin(label);
         let (low, high) = (self.edges[bin], self.edges[bin + 1]);
         let reach = (label - low).max(high - label);
-        self.density(bin) * ((high - low) / reach).min(1.0)
+        if (low..=high).contains(&label) {
+            1.0
+        } else {
+            (high - low) / (reach * ORDERS * std::f64::consts::LN_10)
+        }
     }
 
     /// Refits to the expected number of wrong rows in each bin, out of `total` rows, of which

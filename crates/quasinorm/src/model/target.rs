@@ -53,7 +53,8 @@ impl Target {
 
     /// The labels are finite.
     pub(crate) fn assess(&self, expected: &[Expectation], labels: &[f64]) -> Vec<Assessment> {
-        let verdicts = self.noise.verdicts(&self.scale, labels, expected);
+        let noise = Noise { wrong: self.noise.wrong.with_every_slip(), ..self.noise.clone() };
+        let verdicts = noise.verdicts(&self.scale, labels, expected);
         let assessments = verdicts.iter().zip(expected).map(|(verdict, expected)| Assessment {
             prediction: self.in_units(expected.prediction),
             score: self.noise.score(verdict),

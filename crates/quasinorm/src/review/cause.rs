@@ -3,7 +3,7 @@
 
 use super::{Review, mistyped};
 use crate::Error;
-use crate::judge::Expectation;
+use crate::judge::{Expectation, WrongLabels};
 use crate::model::Target;
 use crate::prepare::Inputs;
 
@@ -53,12 +53,12 @@ const UNNOTICED_ROWS: f64 = 2.0;
 /// Gives each flagged review that has no cause yet the evident one, if there is any.
 pub(super) fn explain(
     target: &Target,
+    wrong: &WrongLabels,
     inputs: Inputs<'_>,
     expected: &[Expectation],
     labels: &[f64],
     reviews: &mut [Review],
 ) -> Result<(), Error> {
-    let wrong = &target.noise.wrong;
     let mut open = Vec::new();
     for (row, review) in reviews.iter_mut().enumerate() {
         if review.cause.is_some()
@@ -74,7 +74,7 @@ pub(super) fn explain(
     }
     let of_inputs = mistyped::explanations(target, inputs, labels, &open)?;
     for (row, mut explanations) in open.into_iter().zip(of_inputs) {
-        explanations.extend(slips(target, &expected[row], labels[row]));
+        explanations.extend(slips(target, wrong, &expected[row], labels[row]));
         let total = wrong.unrelated.fading_density(labels[row])
             + explanations.iter().map(|explanation| explanation.weight).sum::<f64>();
         let is_evident = |explanation: &&Explanation| {
@@ -89,8 +89,12 @@ pub(super) fn explain(
 }
 
 /// The label as a slip of each kind.
-fn slips(target: &Target, expected: &Expectation, label: f64) -> Vec<Explanation> {
-    let wrong = &target.noise.wrong;
+fn slips(
+    target: &Target,
+    wrong: &WrongLabels,
+    expected: &Expectation,
+    label: f64,
+) -> Vec<Explanation> {
     let least_share = (UNSEEN_SLIP_SHARE * (1.0 - wrong.sound_share()))
         .min(UNNOTICED_ROWS / target.quantiles.0.len() as f64);
     let explanation = |cause: Cause, factor: f64, original: f64| {

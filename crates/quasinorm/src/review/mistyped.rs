@@ -13,6 +13,9 @@ const SLIP_SHARE: f64 = 3e-4;
 /// A slip is tried only if it makes the cell this many times likelier. With many inputs, some slip
 /// of an ordinary cell would explain any label.
 const LEAST_GAIN: f64 = 30.0;
+/// Dividing by ten crowds values together, which makes each one likelier. A whole number below this
+/// gains nothing by that: it may well be a count, as likely as its tenfold.
+const SMALL_COUNT: f64 = 100.0;
 /// The powers of ten that are tried.
 const POWERS: [i32; 6] = [1, -1, 2, -2, 3, -3];
 
@@ -75,7 +78,10 @@ fn trials(target: &Target, inputs: Inputs<'_>, rows: &[usize]) -> Vec<Trial> {
                 let original = given / factor;
                 let is_in_range = (range.0..=range.1).contains(&original);
                 let ratio = density(scaling.forward(original)) / density(scaling.forward(given));
-                if is_in_range { ratio / factor.abs() } else { 0.0 }
+                let is_count = given.fract() == 0.0 && given.abs() < SMALL_COUNT;
+                let crowding =
+                    if is_count { factor.abs().recip().min(1.0) } else { factor.abs().recip() };
+                if is_in_range { ratio * crowding } else { 0.0 }
             };
             let of_powers = POWERS.map(|power| (Some(power), gain(libm::exp10(f64::from(power)))));
             let best = of_powers

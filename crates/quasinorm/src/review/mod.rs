@@ -56,7 +56,8 @@ impl Model {
                         target.assess(&expected, &filled),
                         target.intervals(&expected, coverage),
                     );
-                    cause::explain(target, inputs, &expected, labels, &mut reviews)?;
+                    let wrong = target.noise.wrong.with_every_slip();
+                    cause::explain(target, &wrong, inputs, &expected, labels, &mut reviews)?;
                     Ok(reviews)
                 }
             }
@@ -114,7 +115,7 @@ impl Fit {
                 review.cause =
                     diagnosis.stuck.binary_search(row).is_ok().then_some(Cause::StuckRun);
             }
-            cause::explain(target, inputs, &expected, &labels, &mut reviews)?;
+            cause::explain(target, &target.noise.wrong, inputs, &expected, &labels, &mut reviews)?;
             Ok(reviews)
         })
     }

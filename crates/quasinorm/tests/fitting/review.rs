@@ -122,3 +122,16 @@ fn a_linear_formula_gives_the_predictions() {
     let trees = Regressor::new().solver(Solver::Trees).fit_frame(&inputs, &labels(&y)).unwrap();
     assert_eq!((trees.coefficients(0), model.coefficients(1)), (None, None));
 }
+
+#[test]
+fn a_model_of_clean_noisy_labels_finds_the_slips_of_new_rows() {
+    let x = bell(1500, 1);
+    let y: Vec<f64> =
+        x.iter().zip(bell(1500, 2)).map(|(x, z)| libm::exp(8.0 + x + 0.4 * z).round()).collect();
+    let model = Regressor::new().fit_frame(&frame([("x", numbers(x))]), &labels(&y)).unwrap();
+    // The median label at 0 is 2981.
+    let inputs = frame([("x", numbers([0.0; 3]))]);
+    let reviews = model.review(&inputs, &labels(&[30_000.0, 300.0, 3000.0]), 0.9).unwrap();
+    let causes: Vec<_> = reviews.iter().map(|review| review.cause).collect();
+    assert_eq!(causes, [Some(Cause::PowerOfTen(1)), Some(Cause::PowerOfTen(-1)), None]);
+}
