@@ -37,8 +37,8 @@ mod tally;
 mod tests;
 mod totals;
 mod training;
-pub(crate) mod whole;
 mod units;
+pub(crate) mod whole;
 mod words;
 
 use crate::Decimal;

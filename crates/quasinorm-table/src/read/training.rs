@@ -50,7 +50,10 @@ impl Table<'_> {
     pub fn read_training(self, roles: &Roles) -> Result<Training, Error> {
         let Self { columns, mut rows, format, .. } = self;
         let cast = roles.cast(&columns)?;
-        if rows.declared_count().is_some_and(|rows| rows.saturating_mul(cast.inputs.len()) > MAX_VALUES) {
+        if rows
+            .declared_count()
+            .is_some_and(|rows| rows.saturating_mul(cast.inputs.len()) > MAX_VALUES)
+        {
             return Err(too_many_values(None));
         }
         let name = |&column: &usize| columns.names[column].clone();
