@@ -1,4 +1,6 @@
 #![doc = include_str!("../README.md")]
+// The formats share their types of cell, and each uses only some of them.
+#![cfg_attr(not(all(feature = "xlsx", feature = "parquet")), allow(dead_code, unused_imports))]
 
 mod added;
 mod categories;

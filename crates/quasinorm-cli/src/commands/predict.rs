@@ -41,11 +41,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         interval.is_none_or(|share| share > 0.0 && share < 1.0),
         "--interval must be above 0 and below 1, such as 0.9"
     );
-    let format = if *keep_dialect {
-        Format::of_path(output.clone().unwrap_or_default())?
-    } else {
-        Format::PlainText
-    };
+    let named_format = Format::of_path(output.clone().unwrap_or_default());
+    let format = if *keep_dialect { named_format.clone()? } else { Format::PlainText };
     output::check(
         &[&application.model, &application.data],
         [&output.clone().unwrap_or("-".into())],
@@ -73,6 +70,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     writer.finish()?;
     output.finish()?;
 
+    if matches!(named_format, Ok(Format::Workbook | Format::Parquet | Format::PackedText))
+        && !keep_dialect
+    {
+        tell(
+            "warning",
+            "the output is plain CSV, whatever its name; --keep-dialect follows the name",
+        );
+    }
     tell_notes(&batches, &unusual_rows, &schema);
     if unusual_rows.rows() > 0 && !check_inputs {
         let rows = counted(unusual_rows.rows(), "row");

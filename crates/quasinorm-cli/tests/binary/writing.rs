@@ -97,3 +97,22 @@ fn counts_are_whole_numbers() {
     desk.refuses("fit data.csv --restarts 0", &["is 0, but"]);
     desk.refuses("generate --rows 0", &["is 0, but"]);
 }
+
+#[test]
+fn codes_and_rows_survive_being_written_again() {
+    let table = super::with_column("zip", |line| format!("{:05}", line % 7));
+    let desk = Desk::new(table);
+    for review in ["review.xlsx", "review.parquet"] {
+        desk.run(&format!("fit data.csv --hidden 0 --review {review}"));
+        let added = "--drop y_score --drop y_p_wrong --drop y_suggested";
+        desk.run(&format!("fit {review} --hidden 0 --target a {added} -o other.ron"));
+        let text = desk.run(&format!("predict other.ron {review}")).0;
+        assert!(text.lines().nth(1).unwrap().starts_with("00002,"), "{text}");
+    }
+    desk.run("fit data.csv --hidden 0 --drop zip --drop b");
+    desk.write("new.csv", "name,a\n\"# 1\",1\nb,2\n");
+    assert!(desk.run("predict model.ron new.csv --keep-dialect").0.contains("\n\"# 1\",1,"));
+    desk.write("new.csv", "a\n1\n\"\"\n3\n");
+    assert_eq!(desk.predictions("new.csv").len(), 3);
+    mentions(&desk.run("predict model.ron new.csv -o out.xlsx").1, &["plain CSV"]);
+}

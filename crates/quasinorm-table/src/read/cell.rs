@@ -104,6 +104,11 @@ pub(super) fn evident_decimal<'a>(cells: impl Iterator<Item = &'a str>) -> Optio
     (lead != 0).then_some(if lead > 0 { Decimal::Point } else { Decimal::Comma })
 }
 
+/// Whether it is a whole number with a leading zero, as codes are written.
+pub(crate) fn is_padded(text: &str) -> bool {
+    text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 #[test]
 fn numbers_are_read_as_people_write_them() {
     let readings = [

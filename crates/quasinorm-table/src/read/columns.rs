@@ -26,6 +26,8 @@ pub(super) struct Columns {
     /// Each one's order of dates and unit, and the decimal mark that a model should remember.
     pub(super) notations: Vec<Notation>,
     pub(super) orders: Vec<OrderEvidence>,
+    /// Whether each has numbers such as `007` among its first rows, which only text can hold.
+    pub(super) has_padding: Vec<bool>,
     /// In training, every number must have its column's unit. Later, a bare one is taken to be in it.
     pub(super) is_training: bool,
     /// Whether timestamps are read by their own clocks, as a version 1 model needs.

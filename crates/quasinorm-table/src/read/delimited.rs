@@ -30,6 +30,8 @@ pub(super) struct Delimited<R> {
     /// A decoder marks bad bytes with U+FFFD, where plain UTF-8 passes them on.
     is_decoded: bool,
     lines: Lines,
+    /// The most cells in a record so far.
+    widest: usize,
     /// The latest record, as the file has it.
     raw: Vec<u8>,
     fields: Vec<u8>,
@@ -110,6 +112,7 @@ fn records<R: Read>(input: R, delimiter: u8) -> Delimited<BufReader<Blanks<R>>> 
         delimiter,
         raw: Vec::new(),
         is_decoded: false,
+        widest: 0,
         lines: Lines { current: 1, after_return: false },
         fields: vec![0; MAX_RECORD_BYTES],
         ends: vec![0; BLANKS_A_COLUMN * MAX_COLUMNS],
@@ -210,8 +213,11 @@ impl<R: BufRead> Records for Delimited<R> {
             if record.len() > MAX_COLUMNS {
                 return Err(too_many_columns(line));
             }
+            // In a table of one column, `""` is how a gap is told from an empty line.
+            let is_lone_gap = self.widest == 1 && count == 1 && self.raw.starts_with(b"\"");
             // Old Windows programs end a file with Ctrl-Z.
-            if !record.is_blank() && text != "\u{1a}" {
+            if (!record.is_blank() || is_lone_gap) && text != "\u{1a}" {
+                self.widest = self.widest.max(record.len());
                 return Ok(true);
             }
         }

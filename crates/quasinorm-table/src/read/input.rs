@@ -26,7 +26,7 @@ pub(super) struct Input {
 enum Cells {
     Numbers(Vec<f64>),
     Timestamps(Vec<f64>),
-    Categories { known: Known, names: Dictionary, codes: Vec<u32> },
+    Categories { known: Box<Known>, names: Dictionary, codes: Vec<u32> },
 }
 
 /// The cells whose category the schema lacks: how many, and the first with its line.
@@ -51,7 +51,7 @@ impl Input {
             Encoding::Number(_) => Cells::Numbers(Vec::new()),
             Encoding::Date(_) => Cells::Timestamps(Vec::new()),
             Encoding::Categories(known) => Cells::Categories {
-                known: Known::new(&name, known, schema),
+                known: Box::new(Known::new(&name, known, schema)),
                 names: Dictionary::default(),
                 codes: Vec::new(),
             },

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::cell::is_padded;
 use super::columns::{Columns, Mark};
 use super::conventions::OrderEvidence;
 use super::format::{self, Source};
@@ -99,6 +100,8 @@ impl<'a> Table<'a> {
             skipped: comments,
             is_declared,
         };
+        let has_padding = |column| rows.head.iter().any(|record| is_padded(record.get(column)));
+        let has_padding = (0..width).map(has_padding).collect();
         let columns = Columns {
             names,
             has_header: rows.header.is_some(),
@@ -108,6 +111,7 @@ impl<'a> Table<'a> {
             marks: Vec::new(),
             notations: Vec::new(),
             orders: rows.weigh_date_orders(options.date_order.is_none())?,
+            has_padding,
             is_training: true,
             ignores_offsets: false,
         };

@@ -2,6 +2,7 @@
 
 use jiff::civil::{DateTime, datetime};
 
+pub(crate) use super::cell::is_padded;
 use super::cell::{Cell, is_number};
 use super::columns::Mark;
 pub(crate) use super::record::Stored;
@@ -38,7 +39,7 @@ impl Batches<'_> {
     pub(crate) fn form(&self) -> Form {
         let columns = &self.columns;
         let mut types = vec![Stored::Text; columns.names.len()];
-        for input in &self.inputs {
+        for input in self.inputs.iter().filter(|input| !columns.has_padding[input.column]) {
             types[input.column] = input.stored();
         }
         for target in self.targets.iter().filter_map(|name| columns.find(name).ok()) {

@@ -49,8 +49,13 @@ impl<W: Write, Closed> Text<W, Closed> {
         if is_own && form.needs_mark {
             output.write_all("\u{feff}".as_bytes())?;
         }
+        // Cells with this mark are quoted, or a row that starts with it would be read as a comment.
+        let comment = is_own.then_some(b'#');
         let mut text = Self {
-            writer: csv::WriterBuilder::new().delimiter(delimiter).from_writer(output),
+            writer: csv::WriterBuilder::new()
+                .delimiter(delimiter)
+                .comment(comment)
+                .from_writer(output),
             close,
             width: form.names.len(),
             has_decimal_commas: is_own && form.has_decimal_commas,

@@ -5,7 +5,7 @@ use std::io::Write;
 use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::Sink;
-use crate::read::whole::{Form, MICROSECONDS_A_DAY, Stored, Typed};
+use crate::read::whole::{Form, MICROSECONDS_A_DAY, Stored, Typed, is_padded};
 use crate::{Added, Batch, Error, is_number};
 
 pub(super) struct Workbook<'a> {
@@ -120,10 +120,11 @@ impl<'a> Workbook<'a> {
 
 /// The type under which a sheet loses nothing of a cell: no digit of a long id, no unit and no time zone.
 fn faithful(cell: Typed, text: &str) -> Typed {
-    let is_long_integer = text.len() > DIGITS && text.bytes().all(|byte| byte.is_ascii_digit());
+    let whole_digits = text.bytes().skip_while(|&byte| byte == b'-').take_while(u8::is_ascii_digit);
+    let is_code = whole_digits.count() > DIGITS || is_padded(text);
     let has_zone = || text.split_once(':').is_some_and(|(_, time)| time.contains(['Z', '+', '-']));
     match cell {
-        Typed::Number(_) if is_long_integer || !is_number(text) => Typed::Text,
+        Typed::Number(_) if is_code || !is_number(text) => Typed::Text,
         Typed::Timestamp(_) if has_zone() => Typed::Text,
         Typed::Text if text.len() <= DIGITS => match text.parse::<f64>() {
             Ok(number) if number.is_finite() && number.to_string() == text => Typed::Number(number),

@@ -63,6 +63,9 @@ impl Field {
                 ConvertedType::UINT_64 | ConvertedType::TIME_MILLIS | ConvertedType::TIME_MICROS,
                 _,
             ) => Stored::Text,
+            (_, ConvertedType::DECIMAL, Some(_)) if field.get_precision() > f64::DIGITS as i32 => {
+                Stored::Text
+            }
             (Some(LogicalType::Float16), ..)
             | (_, ConvertedType::DECIMAL, _)
             | (.., Some(Physical::FLOAT | Physical::DOUBLE)) => Stored::Number,
