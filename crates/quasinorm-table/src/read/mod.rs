@@ -13,6 +13,7 @@ mod format;
 mod fuzz;
 #[cfg(feature = "gzip")]
 mod gzip;
+mod in_memory;
 mod input;
 mod known;
 mod layout;

@@ -69,6 +69,17 @@ impl Record {
         self.kinds.push(Stored::Text);
     }
 
+    /// Adds a stored column's name, or its `number` if it has none.
+    pub(super) fn push_name(&mut self, name: &str, number: usize) {
+        let before = self.text.len();
+        self.push(name);
+        if self.text.len() == before {
+            self.ends.pop();
+            self.kinds.pop();
+            self.push_stored(Stored::Text, number);
+        }
+    }
+
     /// Adds a cell whose type the file stores.
     pub(super) fn push_stored(&mut self, kind: Stored, value: impl Display) {
         write!(self.text, "{value}").expect("a string takes any text");

@@ -33,7 +33,7 @@ pub(crate) enum Typed {
 }
 
 pub(crate) const MICROSECONDS_A_DAY: i64 = 86_400_000_000;
-const EPOCH: DateTime = datetime(1970, 1, 1, 0, 0, 0, 0);
+pub(super) const EPOCH: DateTime = datetime(1970, 1, 1, 0, 0, 0, 0);
 
 impl Batches<'_> {
     pub(crate) fn form(&self) -> Form {

@@ -1,7 +1,7 @@
 //! Parquet's types, as cells.
 
 use jiff::SignedDuration;
-use jiff::civil::{DateTime, Time, datetime};
+use jiff::civil::Time;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::FileMetaData;
@@ -9,6 +9,7 @@ use parquet::record::Field as Value;
 use parquet::schema::types::Type;
 
 use crate::read::record::{Record, Stored};
+use crate::read::whole::EPOCH;
 
 /// One column.
 pub(super) struct Field {
@@ -20,7 +21,6 @@ pub(super) struct Field {
     is_in_nanoseconds: bool,
 }
 
-const EPOCH: DateTime = datetime(1970, 1, 1, 0, 0, 0, 0);
 const HOURS_A_DAY: i64 = 24;
 
 impl Field {
@@ -73,12 +73,7 @@ impl Field {
             (.., Some(Physical::BOOLEAN)) => Stored::Truth,
             _ => Stored::Text,
         };
-        let name = if info.name().trim().is_empty() {
-            (position + 1).to_string()
-        } else {
-            info.name().into()
-        };
-        Self { name, position, declared, is_in_nanoseconds }
+        Self { name: info.name().into(), position, declared, is_in_nanoseconds }
     }
 
     /// Adds one of its values to a record. A list or a structure becomes text.

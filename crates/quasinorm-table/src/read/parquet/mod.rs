@@ -115,7 +115,7 @@ impl<R: ChunkReader + 'static> Records for Parquet<R> {
         self.line += 1;
         record.start(self.line);
         if self.line == 1 {
-            self.fields.iter().for_each(|field| record.push(&field.name));
+            self.fields.iter().for_each(|field| record.push_name(&field.name, field.position + 1));
             return Ok(true);
         }
         let Some(row) = guarded(|| self.next_row())? else { return Ok(false) };
