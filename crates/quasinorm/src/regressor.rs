@@ -102,6 +102,8 @@ pub struct Regressor {
     pub(crate) valid: Vec<f64>,
     pub(crate) group: Option<String>,
     pub(crate) time: Option<String>,
+    /// Whether the time only orders the rows.
+    pub(crate) is_time_hidden: bool,
 }
 
 impl Regressor {
@@ -213,7 +215,12 @@ impl Regressor {
     /// Names a column of the frame of inputs, of timestamps or numbers, that orders the rows. The
     /// errors and the intervals are then for later rows than were trained on. Not with a group.
     pub fn time(self, column: impl Into<String>) -> Self {
-        Self { time: Some(column.into()), ..self }
+        Self { time: Some(column.into()), is_time_hidden: false, ..self }
+    }
+
+    /// As [`time`](Self::time), but the column is not an input of the model, so new rows need not have it.
+    pub fn order_by(self, column: impl Into<String>) -> Self {
+        Self { is_time_hidden: true, ..self.time(column) }
     }
 
     /// Fits finite `labels`, one column for each target, to finite `inputs`.

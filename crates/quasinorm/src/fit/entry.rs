@@ -24,7 +24,8 @@ struct Data<'a> {
     columns: Vec<Cow<'a, Values>>,
     labels: Vec<Cow<'a, Values>>,
     group: Option<&'a Values>,
-    /// An index into `columns`.
+    times: Option<&'a Values>,
+    /// Their index in `columns`, if they are an input.
     time: Option<usize>,
 }
 
@@ -47,7 +48,13 @@ pub(crate) fn fit_matrix(
     check_finite("labels", labels)?;
     fit(
         settings,
-        &Data { columns: columns_of(inputs), labels: columns_of(labels), group: None, time: None },
+        &Data {
+            columns: columns_of(inputs),
+            labels: columns_of(labels),
+            group: None,
+            times: None,
+            time: None,
+        },
         rows,
         observer,
     )
@@ -80,19 +87,21 @@ pub(crate) fn fit_frame(
     }
 
     let mut schema = Schema::describe(inputs, labels.names().to_vec());
-    if let Some(name) = &settings.group {
-        schema = schema.without(name);
+    let hidden = group.or(time.filter(|_| settings.is_time_hidden));
+    if let Some(column) = hidden {
+        schema = schema.without(&inputs.names()[column]);
     }
     let data = Data {
         columns: schema.conform(inputs)?,
         labels: labels.columns().iter().map(Cow::Borrowed).collect(),
         group: group.map(|column| &inputs.columns()[column]),
-        time,
+        times: time.map(|column| &inputs.columns()[column]),
+        time: time.filter(|_| !settings.is_time_hidden),
     };
     let mut fit = fit(settings, &data, rows, observer)?;
     fit.model = fit.model.typed_by(schema);
-    if let Some(group) = group {
-        renumber_columns(&mut fit, |column| column + usize::from(column >= group));
+    if let Some(hidden) = hidden {
+        renumber_columns(&mut fit, |column| column + usize::from(column >= hidden));
     }
     Ok(fit)
 }
@@ -120,7 +129,7 @@ fn fit(
     }
     let mut order = rows.clone();
     order.sort_unstable();
-    if let Some(times) = data.time.and_then(|column| data.columns[column].as_numbers()) {
+    if let Some(times) = data.times.and_then(Values::as_numbers) {
         order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
     }
 
@@ -175,8 +184,8 @@ fn folds(
             cannot_hold_out(name, "it has only one group; choose a column with several")
         });
     }
-    if let (Some(name), Some(column)) = (&settings.time, data.time) {
-        let times = data.columns[column]
+    if let (Some(name), Some(times)) = (&settings.time, data.times) {
+        let times = times
             .as_numbers()
             .ok_or_else(|| cannot_hold_out(name, "it holds neither timestamps nor numbers"))?;
         let folds = Folds::by_time(times, rows, most);
