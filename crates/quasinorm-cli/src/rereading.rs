@@ -8,14 +8,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use quasinorm::{Fit, Schema};
 use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
-use quasinorm_table::{Batches, Note, Reason, Style, Table, Training, Writer};
+use quasinorm_table::{Batches, Style, Table, Training, Writer};
 use tempfile::TempPath;
 
 use crate::interrupt::drafts;
 use crate::reading::{Options, Roles};
-
-/// The report has room for this many columns that identify a row.
-const MOST_IDS: usize = 2;
 
 /// Some rows, each with its cells in the columns that identify it.
 type IdCells = BTreeMap<usize, Vec<String>>;
@@ -85,15 +82,16 @@ impl<'a> Data<'a> {
         Ok(writer.finish()?)
     }
 
-    /// The columns that identify a row, and the cells that these training `rows` have in them.
+    /// The cells that these training `rows` have in the named columns.
     pub(crate) fn ids(
         &self,
         training: &Training,
+        names: &[String],
         rows: &[usize],
-    ) -> Result<(Vec<String>, IdCells)> {
-        let (names, mut cells) = (id_columns(training), BTreeMap::new());
+    ) -> Result<IdCells> {
+        let mut cells = BTreeMap::new();
         if names.is_empty() {
-            return Ok((names, cells));
+            return Ok(cells);
         }
         let batches = self.cells()?;
         let columns: Vec<usize> = names
@@ -111,24 +109,6 @@ impl<'a> Data<'a> {
                 }
             }
         }
-        Ok((names, cells))
+        Ok(cells)
     }
-}
-
-/// Ids first, then names and other free text, the group, and what the user dropped.
-fn id_columns(training: &Training) -> Vec<String> {
-    let reason = |name: &String| {
-        training.notes.iter().find_map(|note| match note {
-            Note::LeftOut { columns, reason, .. } if columns.contains(name) => Some(*reason),
-            _ => None,
-        })
-    };
-    let left_out = |wanted: Option<Reason>| {
-        training.left_out.iter().filter(move |name| reason(name) == wanted)
-    };
-    let all = left_out(Some(Reason::Identifier))
-        .chain(left_out(Some(Reason::FreeText)))
-        .chain(&training.group)
-        .chain(left_out(None));
-    all.take(MOST_IDS).cloned().collect()
 }

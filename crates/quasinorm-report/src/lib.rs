@@ -2,11 +2,15 @@
 
 mod notes;
 mod page;
+mod predictions;
+mod python;
 mod review;
 mod summary;
 mod text;
 mod unusual;
 
+pub use predictions::predictions;
+pub use python::in_python_words;
 pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
 pub use summary::Summary;
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use std::mem::{Discriminant, discriminant};
 use quasinorm::{Diagnosis, Finding, Fit, Note};
 use quasinorm_table::Training;
 
+use crate::in_python_words;
 use crate::text::{counted, listed, quoted};
 
 /// A model whose error is above this share of a constant's gets a note.
@@ -49,6 +50,10 @@ impl Notes {
         Self(notes)
     }
 
+    pub(crate) fn in_python_words(self) -> Self {
+        Self(self.0.into_iter().map(|(kind, text)| (kind, in_python_words(&text))).collect())
+    }
+
     pub(crate) fn all(&self) -> Vec<String> {
         self.0.iter().map(|(_, text)| text.clone()).collect()
     }
@@ -57,8 +62,8 @@ impl Notes {
         self.of_kind(Kind::Routine).cloned().collect()
     }
 
-    /// The first note of each kind that is not routine, with a count of the others.
-    pub(crate) fn one_of_each_kind(&self) -> Vec<String> {
+    /// The first note of each kind that is not routine, with a count of the others. `all` is where those are.
+    pub(crate) fn one_of_each_kind(&self, all: &str) -> Vec<String> {
         let mut told = vec![Kind::Routine];
         let mut notes = Vec::new();
         for (kind, text) in &self.0 {
@@ -68,7 +73,7 @@ impl Notes {
                 told.push(*kind);
                 notes.push(match self.of_kind(*kind).count() - 1 {
                     0 => text.clone(),
-                    others => format!("{text} (and {others} more like it; see --verbose)"),
+                    others => format!("{text} (and {others} more like it; see {all})"),
                 });
             }
         }

@@ -92,7 +92,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     if let Some(path) = report {
-        let (names, cells) = data.ids(&training, &summary.suspects())?;
+        let names = summary.id_columns();
+        let cells = data.ids(&training, &names, &summary.suspects())?;
         summary = summary.with_ids(names, cells);
         let page = summary.html(&command(), arguments.settings.seed)?;
         results.push((path, Box::new(move |file| Ok(file.write_all(page.as_bytes())?))));

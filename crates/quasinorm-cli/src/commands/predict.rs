@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use quasinorm::{Frame, Model, Schema};
-use quasinorm_report::{UnusualRows, coverage_warning, unusual_inputs};
-use quasinorm_table::{Added, Format, Writer};
+use quasinorm::Frame;
+use quasinorm_report::{UnusualRows, coverage_warning, predictions, unusual_inputs};
+use quasinorm_table::{Format, Writer};
 
 use super::{Application, tell_notes};
 use crate::lists::style;
@@ -92,29 +92,4 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         tell("warning", warning);
     }
     Ok(())
-}
-
-/// Each target's predictions, and their bounds. Without inputs, the columns are empty.
-fn predictions(
-    model: &Model,
-    schema: &Schema,
-    inputs: Option<&Frame>,
-    interval: Option<f64>,
-) -> Result<Vec<(String, Added)>> {
-    let predicted = inputs.map(|inputs| model.predict_frame(inputs)).transpose()?;
-    let mut figures = vec![("predicted", predicted.unwrap_or_default())];
-    if let Some(share) = interval {
-        let bounds =
-            inputs.map(|inputs| model.predict_frame_interval(inputs, share)).transpose()?;
-        let (lower, upper) = bounds.into_iter().flatten().unzip();
-        figures.extend([("lower", lower), ("upper", upper)]);
-    }
-    let mut columns = Vec::new();
-    for (target, name) in schema.targets.iter().enumerate() {
-        for (suffix, values) in &figures {
-            let own = values.iter().skip(target).step_by(model.targets()).copied().collect();
-            columns.push((format!("{name}_{suffix}"), Added::Numbers(own)));
-        }
-    }
-    Ok(columns)
 }

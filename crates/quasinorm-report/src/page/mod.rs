@@ -49,6 +49,7 @@ struct Page {
     recipe: String,
     version: &'static str,
     seed: u64,
+    is_for_python: bool,
 }
 
 /// All that is said of one target.
@@ -125,12 +126,13 @@ pub(crate) fn page(summary: &Summary<'_>, recipe: &str, seed: u64) -> Result<Str
         names: Names::of(summary),
         targets: sections.collect::<Result<_>>()?,
         omitted_targets: count.saturating_sub(MOST_TARGETS),
-        notes: summary.notes.one_of_each_kind(),
+        notes: summary.notes(false),
         table: summary.table_lines(true),
         routine_notes: summary.notes.routine(),
         recipe,
         version: env!("CARGO_PKG_VERSION"),
         seed,
+        is_for_python: summary.is_for_python,
     };
     page.render().map_err(|error| Error::Drawing(error.to_string()))
 }

@@ -9,7 +9,7 @@ mod terminal;
 use std::collections::{BTreeMap, BTreeSet};
 
 use quasinorm::{Column, Fit, Review, Schema};
-use quasinorm_table::Training;
+use quasinorm_table::{Note, Reason, Training};
 
 use crate::Error;
 use crate::notes::Notes;
@@ -29,6 +29,7 @@ pub struct Summary<'a> {
     /// The names of the columns that identify a row, and each suspect's cells in them.
     pub(crate) id_names: Vec<String>,
     pub(crate) ids: BTreeMap<usize, Vec<String>>,
+    pub(crate) is_for_python: bool,
 }
 
 impl<'a> Summary<'a> {
@@ -44,7 +45,36 @@ impl<'a> Summary<'a> {
             reviews: causes::review_the_worst(training, fit)?,
             id_names: Vec::new(),
             ids: BTreeMap::new(),
+            is_for_python: false,
         })
+    }
+
+    /// Speaks of parameters and rows, and not of flags and lines.
+    #[must_use]
+    pub fn for_python(self) -> Self {
+        Self { notes: self.notes.in_python_words(), is_for_python: true, ..self }
+    }
+
+    /// The columns that best identify a row: ids first, then names and other free text, the group,
+    /// and what the user dropped.
+    pub fn id_columns(&self) -> Vec<String> {
+        /// The report has room for this many.
+        const MOST_IDS: usize = 2;
+        let training = self.training;
+        let reason = |name: &String| {
+            training.notes.iter().find_map(|note| match note {
+                Note::LeftOut { columns, reason, .. } if columns.contains(name) => Some(*reason),
+                _ => None,
+            })
+        };
+        let left_out = |wanted: Option<Reason>| {
+            training.left_out.iter().filter(move |name| reason(name) == wanted)
+        };
+        let all = left_out(Some(Reason::Identifier))
+            .chain(left_out(Some(Reason::FreeText)))
+            .chain(&training.group)
+            .chain(left_out(None));
+        all.take(MOST_IDS).cloned().collect()
     }
 
     /// The training rows that the report shows, in ascending order.
@@ -66,7 +96,8 @@ impl<'a> Summary<'a> {
 
     /// One note for each kind of oddity that is not routine; or, if `is_verbose`, every note.
     pub fn notes(&self, is_verbose: bool) -> Vec<String> {
-        if is_verbose { self.notes.all() } else { self.notes.one_of_each_kind() }
+        let all = if self.is_for_python { "notes_" } else { "--verbose" };
+        if is_verbose { self.notes.all() } else { self.notes.one_of_each_kind(all) }
     }
 
     /// One offline page. `recipe` is the command, or the code, that repeats the fit.
