@@ -1,0 +1,10 @@
+"""Regression on tables in which many labels are wrong, with the bad rows named."""
+
+from importlib.metadata import version
+
+from ._errors import find_label_errors
+from ._regressor import QuasinormRegressor, QuasinormWarning, load
+from ._report import Report
+
+__all__ = ["QuasinormRegressor", "QuasinormWarning", "Report", "find_label_errors", "load"]
+__version__: str = version("quasinorm")

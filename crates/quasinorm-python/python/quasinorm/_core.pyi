@@ -1,0 +1,36 @@
+from collections.abc import Callable
+from typing import Any
+
+from ._columns import NamedColumns, Results
+
+class Model:
+    inputs: list[str]
+    targets: list[str]
+    def __init__(self, text: str) -> None: ...
+    def to_text(self) -> str: ...
+    def predict(
+        self, columns: NamedColumns, reading: dict[str, Any], coverage: float | None, threads: int
+    ) -> tuple[Results, list[str]]: ...
+    def review(
+        self, columns: NamedColumns, reading: dict[str, Any], coverage: float, threads: int
+    ) -> tuple[Results, list[str]]: ...
+
+class Fit:
+    model: Model
+    summary: str
+    warnings: list[str]
+    notes: list[str]
+    expected_errors: list[float]
+    all_rows_errors: list[float]
+    importances: list[list[float]]
+    suspects: list[int]
+    id_columns: list[int]
+    @staticmethod
+    def run(
+        columns: NamedColumns,
+        reading: dict[str, Any],
+        settings: dict[str, Any],
+        threads: int,
+        progress: Callable[[str], object] | None,
+    ) -> tuple[Fit, Results]: ...
+    def html(self, recipe: str, id_names: list[str], ids: list[list[str]], threads: int) -> str: ...

@@ -1,0 +1,47 @@
+"""From a table to its suspect rows, in one call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ._frames import has_names, is_polars, joined
+from ._parameters import as_list
+from ._regressor import QuasinormRegressor
+
+
+def split(frame: Any, target: str | Sequence[str]) -> tuple[Any, Any]:
+    """The inputs and the labels."""
+    if not has_names(frame):
+        raise TypeError("frame must be a pandas or polars DataFrame with named columns")
+    targets = as_list(target)
+    for name in targets:
+        if name not in frame.columns:
+            raise ValueError(f"no column is named `{name}`; give the target's exact name")
+    inputs = [name for name in frame.columns if name not in targets]
+    return frame[inputs], frame[target if isinstance(target, str) else targets]
+
+
+def find_label_errors(
+    frame: Any,
+    target: str | Sequence[str],
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    **parameters: Any,
+) -> Any:
+    """The rows of a pandas or polars frame whose `target` looks wrong, worst first.
+
+    Each has its own columns, and then its review's: the prediction, the probability of being
+    wrong, the cause and a suggested value among them. The other arguments are those of
+    `QuasinormRegressor` and of its `fit`.
+    """
+    model = QuasinormRegressor(**parameters).fit(*split(frame, target), sample_weight, groups, time)
+    worst = np.full(len(frame), -np.inf)
+    for name in model.target_names_:
+        is_flagged, scores = (model.review_[f"{name}_{part}"] for part in ("flagged", "score"))
+        worst = np.maximum(worst, np.where(is_flagged, scores, -np.inf))
+    rows = np.argsort(-worst, kind="stable")[: np.count_nonzero(worst > -np.inf)]
+    reviewed = joined(frame, model.review_)
+    return reviewed[rows] if is_polars(frame) else reviewed.iloc[rows]

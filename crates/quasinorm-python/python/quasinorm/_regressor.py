@@ -1,0 +1,285 @@
+"""The estimator."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core, _parameters
+from ._columns import NamedColumns, Results, to_column, to_labels
+from ._frames import beside, has_names, like, numbered, to_pandas
+from ._report import Report
+from ._training import TrainingTable
+
+LEAST_ROWS = 5
+
+Columns = str | int | Sequence[str | int] | None
+
+
+class QuasinormWarning(UserWarning):
+    """Something about the data that its owner should know."""
+
+
+def warn(notes: list[str], depth: int) -> None:
+    for note in notes:
+        warnings.warn(note, QuasinormWarning, stacklevel=depth + 1)
+
+
+class QuasinormRegressor(RegressorMixin, BaseEstimator):
+    """Regression that finds the wrong labels, and fits the sound ones.
+
+    The parameters are the flags of the `quasinorm` command. None needs tuning.
+
+    Parameters
+    ----------
+    effort : {"quick", "normal", "thorough"}
+        How long to train.
+    random_state : int, RandomState or None
+        The seed. The same one gives the same model, here and in the command.
+    n_jobs : int or None
+        The number of threads, which changes no result. None is every core.
+    progress : bool or callable
+        Print each stage of a fit to standard error, or call this with its name.
+    target_scale : {"auto", "linear", "log"}
+        Judge labels by differences or by ratios.
+    drop, categorical, keep : names or positions of columns
+        Leave them out; read their numbers as categories; use them though they look like ids.
+    missing, valid : list
+        Values that stand for no reading; and numbers that are real, and never placeholders.
+    decimal : {"point", "comma"} or None
+        The decimal mark of numbers that come as text.
+    date_order : {"dmy", "mdy"} or None
+        The order of dates that come as text, such as 01/02/2024.
+    solver : {"auto", "gn", "adam", "prox", "fw", "trees"}
+        What trains the model.
+    hidden : widths or None
+        The hidden layers. 0 is a linear model.
+    activation : {"tanh", "softplus", "logistic", "relu"} or None
+        Their activation.
+    p, loss_scale, ridge, radius, restarts : number or None
+        Override what the method would choose.
+
+    Attributes
+    ----------
+    review_ : DataFrame
+        Each training row's held-out prediction, interval, score, probability of being wrong,
+        flag, cause and suggestion, on the index of `X`.
+    expected_error_ : float, or an array with one for each column of `y`
+        The mean absolute error to expect on new sound rows.
+    all_rows_error_ : likewise
+        The held-out error over all rows. If the flagged rows are real, expect this one.
+    feature_importances_ : array
+        For each column of `X`, its share of the rise in held-out error under shuffling.
+    summary_ : str
+        What was found, how far to trust it, and how it was fitted.
+    notes_ : list of str
+        Every note, the routine ones too.
+    target_names_ : list of str
+        The names with which the review's columns start.
+    n_features_in_, feature_names_in_
+        As in scikit-learn.
+    """
+
+    def __init__(
+        self,
+        *,
+        effort: str = "normal",
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        progress: bool | Callable[[str], object] = False,
+        target_scale: str = "auto",
+        drop: Columns = None,
+        categorical: Columns = None,
+        keep: Columns = None,
+        missing: Sequence[str | float] | None = None,
+        valid: Sequence[float] | None = None,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        solver: str = "auto",
+        hidden: int | Sequence[int] | None = None,
+        activation: str | None = None,
+        p: float | None = None,
+        loss_scale: float | None = None,
+        ridge: float | None = None,
+        radius: float | None = None,
+        restarts: int | None = None,
+    ) -> None:
+        self.effort = effort
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+        self.target_scale = target_scale
+        self.drop = drop
+        self.categorical = categorical
+        self.keep = keep
+        self.missing = missing
+        self.valid = valid
+        self.decimal = decimal
+        self.date_order = date_order
+        self.solver = solver
+        self.hidden = hidden
+        self.activation = activation
+        self.p = p
+        self.loss_scale = loss_scale
+        self.ridge = ridge
+        self.radius = radius
+        self.restarts = restarts
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> "QuasinormRegressor":
+        """Fit `y`, of one column or several, to an array or a pandas or polars frame.
+
+        A row whose label is missing is predicted in `review_`, but not trained on.
+        `sample_weight`, `groups` and `time` are each a value for every row, or the name of a
+        column of `X`. With `groups`, the errors and intervals are for new groups; with `time`,
+        for later rows. Only a named time is also an input.
+        """
+        if y is None:
+            raise ValueError("a fit requires y to be passed, but the target y is None")
+        given = self.get_params(deep=False)
+        settings, threads = _parameters.training(given), _parameters.threads(self.n_jobs)
+        inputs = to_pandas(X, LEAST_ROWS)
+        table = TrainingTable(inputs, given)
+        table.add_labels(y)
+        table.add_role("weights", "sample_weight", sample_weight)
+        table.add_role("group", "groups", groups)
+        table.add_role("time", "time", time)
+        settings |= table.settings() | {"is_time_an_input": isinstance(time, str)}
+        reading, progress = _parameters.reading(given), _parameters.progress(self.progress)
+        fit, review = _core.Fit.run(table.columns, reading, settings, threads, progress)
+
+        is_flat = len(y.shape if hasattr(y, "shape") else np.asarray(y).shape) == 1
+        self._adopt(fit.model, list(inputs.columns), has_names(X), is_flat)
+        self._report = Report(fit, inputs, repr(self), threads)
+        self.review_ = like(X, review)
+        self.expected_error_ = fit.expected_errors[0] if is_flat else np.array(fit.expected_errors)
+        self.all_rows_error_ = fit.all_rows_errors[0] if is_flat else np.array(fit.all_rows_errors)
+        rises = np.array(fit.importances)[:, : inputs.shape[1]].clip(min=0)
+        self.feature_importances_ = shares(shares(rises).sum(axis=0))
+        self.summary_ = fit.summary
+        self.notes_ = fit.notes
+        warn(fit.warnings, depth=2)
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Predict each row. A frame's columns are found by name, and an array's by position."""
+        return self._shaped(self._predict(X, None))
+
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The lower and the upper bounds that hold this share of sound labels."""
+        columns = self._predict(X, _parameters.number("coverage", coverage))
+        # Each target has its prediction, and then its bounds.
+        return self._shaped(columns[1::3]), self._shaped(columns[2::3])
+
+    def review(self, X: Any, y: Any, coverage: float = 0.9) -> Any:
+        """Review new rows, in the columns of `review_`."""
+        inputs = self._inputs(X)
+        labels = beside(y, len(inputs), "y")
+        targets = self.target_names_
+        if has_names(y) and set(targets) <= set(labels.columns):
+            labels = labels[targets]
+        if labels.shape[1] != len(targets):
+            raise ValueError(f"y has {labels.shape[1]} columns, but the model predicts {targets}")
+        columns = self._columns(inputs)
+        columns += [(name, to_labels(name, labels.iloc[:, i])) for i, name in enumerate(targets)]
+        coverage = _parameters.number("coverage", coverage)
+        results, notes = self._model.review(columns, self._reading(), coverage, self._threads())
+        warn(notes, depth=2)
+        return like(X, results)
+
+    def report(self, path: str | PathLike[str] | None = None) -> Report:
+        """The page about the fit, which a notebook shows. It is also written to `path`, if given."""
+        check_is_fitted(self)
+        if not hasattr(self, "_report"):
+            raise ValueError("a model file holds no report; fit again, or pickle the estimator")
+        if path is not None:
+            self._report.save(path)
+        return self._report
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file, which `quasinorm.load` and the command both read."""
+        check_is_fitted(self)
+        Path(path).write_bytes(self._model.to_text().encode())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _adopt(self, model: _core.Model, names: list[str], is_named: bool, is_flat: bool) -> None:
+        """Takes a model, whose table had these columns."""
+        self._model, self._names, self._is_flat = model, names, is_flat
+        self.target_names_ = model.targets
+        self.n_features_in_ = len(names)
+        if is_named:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _inputs(self, X: Any) -> pd.DataFrame:
+        """The table, under the names that the model knows."""
+        check_is_fitted(self)
+        inputs = to_pandas(X)
+        knows_names = hasattr(self, "feature_names_in_") or set(self._names) <= set(inputs.columns)
+        if has_names(X) and knows_names:
+            return inputs
+        if inputs.shape[1] == len(self._names):
+            return inputs.set_axis(self._names, axis="columns")
+        raise ValueError(
+            f"X has {inputs.shape[1]} features, but {type(self).__name__} is expecting "
+            f"{len(self._names)} features as input"
+        )
+
+    def _columns(self, inputs: pd.DataFrame) -> NamedColumns:
+        """Just the model's inputs, if they are plain to see. The reader also finds loose matches."""
+        names = self._model.inputs
+        if not set(names) <= set(inputs.columns):
+            names = [name for name in inputs.columns if name not in self.target_names_]
+        return [(name, to_column(name, inputs[name])) for name in names]
+
+    def _predict(self, X: Any, coverage: float | None) -> Results:
+        columns = self._columns(self._inputs(X))
+        results, notes = self._model.predict(columns, self._reading(), coverage, self._threads())
+        warn(notes, depth=3)
+        return results
+
+    def _shaped(self, columns: Results) -> NDArray[np.float64]:
+        return columns[0][1] if self._is_flat else np.column_stack([cells for _, cells in columns])
+
+    def _reading(self) -> dict[str, Any]:
+        return _parameters.reading(self.get_params(deep=False))
+
+    def _threads(self) -> int:
+        return _parameters.threads(self.n_jobs)
+
+
+def shares(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each row over its sum. A row of zeros stays so."""
+    sums = values.sum(axis=-1, keepdims=True)
+    return values / np.where(sums > 0, sums, 1)
+
+
+def load(path: str | PathLike[str]) -> QuasinormRegressor:
+    """Read a model file, from `save` or from the command.
+
+    It predicts and reviews. The file has none of what the fit said of its training rows.
+    """
+    model = _core.Model(Path(path).read_text(encoding="utf-8", errors="replace"))
+    names = model.inputs
+    regressor = QuasinormRegressor()
+    regressor._adopt(
+        model, names, is_named=names != numbered("x", len(names)), is_flat=len(model.targets) == 1
+    )
+    return regressor

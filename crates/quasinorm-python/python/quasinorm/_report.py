@@ -1,0 +1,47 @@
+"""The page about a fit."""
+
+import html
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import _core
+from ._columns import as_text
+
+
+class Report:
+    """A self-contained page about a fit. A notebook shows it, and `save` writes it."""
+
+    def __init__(self, fit: _core.Fit, inputs: pd.DataFrame, recipe: str, threads: int) -> None:
+        """Use `QuasinormRegressor.report`."""
+        own_columns = [column for column in fit.id_columns if column < inputs.shape[1]]
+        suspects = inputs.iloc[fit.suspects, own_columns]
+        has_labels = not inputs.index.equals(pd.RangeIndex(len(inputs)))
+        names = [str(inputs.index.name or "index")] * has_labels + list(suspects.columns)
+        rows = suspects.itertuples(index=has_labels)
+        ids = [["" if pd.isna(cell) is True else as_text(cell) for cell in row] for row in rows]
+        self._text = ""
+        # Drawing takes a good part of a quick fit's time, so it waits until it is needed.
+        self._undrawn: tuple[Any, ...] | None = (fit, recipe, names, ids, threads)
+
+    @property
+    def html(self) -> str:
+        """The whole page."""
+        if self._undrawn:
+            fit, *arguments = self._undrawn
+            self._text, self._undrawn = fit.html(*arguments), None
+        return self._text
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the page to a file."""
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles out of the notebook.
+        style = "width: 100%; height: 40em; border: 0"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_text": self.html, "_undrawn": None}

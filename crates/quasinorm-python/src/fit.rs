@@ -1,0 +1,173 @@
+//! A fit, and all that it says of its table.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use quasinorm::{Frame, Regressor};
+use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, Summary, TrainingReview};
+use quasinorm_table::{Options, Table, Training};
+
+use crate::columns::{Column, Results, frame};
+use crate::model::Model;
+use crate::settings::{Reading, Settings};
+use crate::worker::{Link, Refusal, run};
+
+/// What the summary calls the table.
+const SOURCE: &str = "a data frame";
+
+#[pyclass(frozen, module = "quasinorm._core")]
+pub(crate) struct Fit {
+    /// The report is drawn from these, and only on request.
+    outcome: Arc<(Training, quasinorm::Fit)>,
+    seed: u64,
+    #[pyo3(get)]
+    model: Model,
+    #[pyo3(get)]
+    summary: String,
+    #[pyo3(get)]
+    warnings: Vec<String>,
+    #[pyo3(get)]
+    notes: Vec<String>,
+    /// For each target.
+    #[pyo3(get)]
+    expected_errors: Vec<f64>,
+    #[pyo3(get)]
+    all_rows_errors: Vec<f64>,
+    /// For each target, and each of the frame's columns.
+    #[pyo3(get)]
+    importances: Vec<Vec<f64>>,
+    /// The positions of the rows that the report shows, and of the columns that identify them.
+    #[pyo3(get)]
+    suspects: Vec<u64>,
+    #[pyo3(get)]
+    id_columns: Vec<usize>,
+}
+
+#[pymethods]
+impl Fit {
+    /// The fit, and its review's columns.
+    #[staticmethod]
+    #[expect(clippy::type_complexity, reason = "Python takes a pair")]
+    fn run(
+        py: Python<'_>,
+        columns: Vec<(String, Column<'_>)>,
+        reading: Reading,
+        settings: Settings,
+        threads: usize,
+        progress: Option<Bound<'_, PyAny>>,
+    ) -> PyResult<(Self, Vec<(String, Py<PyAny>)>)> {
+        let (regressor, options, frame) =
+            (settings.regressor()?, reading.options()?, frame(columns)?);
+        let (fit, review) = run(py, threads, progress.as_ref(), move |link| {
+            link.announce("reading".into());
+            let table = Table::from_frame(&frame, &options)?;
+            let names = table.names().to_vec();
+            let mut training = table.read_training(&settings.roles())?;
+            let fit = train(regressor, &settings, &mut training, link)?;
+            link.announce("reviewing".into());
+            let review = review(&frame, &options, &training, &fit, link)?;
+            Ok((Self::new(&names, training, fit, settings.seed)?, review))
+        })?;
+        Ok((fit, review.into_python(py)?))
+    }
+
+    /// The report. `ids` has each suspect's cells under `id_names`.
+    fn html(
+        &self,
+        py: Python<'_>,
+        recipe: String,
+        id_names: Vec<String>,
+        ids: Vec<Vec<String>>,
+        threads: usize,
+    ) -> PyResult<String> {
+        let (outcome, seed) = (self.outcome.clone(), self.seed);
+        run(py, threads, None, move |_| {
+            let summary = Summary::new(SOURCE, &outcome.0, &outcome.1)?.for_python();
+            let cells: BTreeMap<_, _> = summary.suspects().into_iter().zip(ids).collect();
+            Ok(summary.with_ids(id_names, cells).html(&recipe, seed)?)
+        })
+    }
+}
+
+impl Fit {
+    /// `names` are those of all the frame's columns.
+    fn new(
+        names: &[String],
+        training: Training,
+        fit: quasinorm::Fit,
+        seed: u64,
+    ) -> Result<Self, Refusal> {
+        let summary = Summary::new(SOURCE, &training, &fit)?.for_python();
+        let position = |name: &String| names.iter().position(|own| own == name);
+        let inputs = fit.model.schema().into_iter().flat_map(|schema| &schema.inputs);
+        let positions: Vec<usize> = inputs.filter_map(|input| position(&input.name)).collect();
+        let mut importances = vec![vec![0.0; names.len()]; fit.targets.len()];
+        for (by_column, diagnosis) in importances.iter_mut().zip(&fit.targets) {
+            for (&column, &importance) in positions.iter().zip(&diagnosis.importances) {
+                by_column[column] = importance;
+            }
+        }
+        Ok(Self {
+            seed,
+            model: fit.model.clone().into(),
+            summary: summary.text(&[], false),
+            warnings: summary.notes(false),
+            notes: summary.notes(true),
+            expected_errors: fit.targets.iter().map(|target| target.expected_error).collect(),
+            all_rows_errors: fit.targets.iter().map(|target| target.all_rows_error).collect(),
+            importances,
+            suspects: summary
+                .suspects()
+                .into_iter()
+                .filter_map(|row| training.inputs.line(row))
+                .collect(),
+            id_columns: summary.id_columns().iter().filter_map(position).collect(),
+            outcome: Arc::new((training, fit)),
+        })
+    }
+}
+
+fn train(
+    mut regressor: Regressor,
+    settings: &Settings,
+    training: &mut Training,
+    link: &Link,
+) -> Result<quasinorm::Fit, Refusal> {
+    if let Some(weights) = training.weights.take() {
+        regressor = regressor.weights(weights)?;
+    }
+    if let Some(name) = &training.group {
+        regressor = regressor.group(name);
+    }
+    if let Some(name) = &training.time {
+        regressor =
+            if settings.is_time_an_input { regressor.time(name) } else { regressor.order_by(name) };
+    }
+    Ok(regressor.diagnose_frame_observed(&training.inputs, &training.labels, |progress| {
+        link.announce(format!(
+            "{}: training {}",
+            training.labels.names()[progress.target],
+            progress.stage
+        ));
+        if link.check().is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?)
+}
+
+fn review(
+    frame: &Frame,
+    options: &Options,
+    training: &Training,
+    fit: &quasinorm::Fit,
+    link: &Link,
+) -> Result<Results, Refusal> {
+    let schema = fit.model.schema().ok_or(quasinorm_report::Error::NoSchema)?;
+    let mut review = TrainingReview::new(training, fit, REVIEW_COVERAGE);
+    let mut results = Results(ReviewedRows::empty().columns(schema));
+    for batch in Table::from_frame(frame, options)?.batches(schema)?.tolerant() {
+        link.check()?;
+        results.append(review.next_rows(batch?.inputs())?.columns(schema));
+    }
+    Ok(results)
+}

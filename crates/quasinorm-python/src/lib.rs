@@ -1,0 +1,15 @@
+//! `quasinorm._core`, the native half of the Python package. `python/quasinorm/_core.pyi` states its
+//! interface, which is private.
+#![cfg(feature = "extension")]
+
+mod columns;
+mod fit;
+mod model;
+mod settings;
+mod worker;
+
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::{fit::Fit, model::Model};
+}

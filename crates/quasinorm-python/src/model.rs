@@ -1,0 +1,150 @@
+//! A fitted model, and its results on new rows.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use quasinorm::{Encoding, Schema};
+use quasinorm_report::{
+    ReviewedRows, UnusualRows, coverage_warning, in_python_words, misfit_warning, predictions,
+};
+use quasinorm_table::{Added, Batch, Table};
+
+use crate::columns::{Column, Results, frame};
+use crate::settings::Reading;
+use crate::worker::{Refusal, run};
+
+/// Named columns, and the warnings that go with them.
+type Answer = (Vec<(String, Py<PyAny>)>, Vec<String>);
+
+#[pyclass(frozen, module = "quasinorm._core")]
+#[derive(Clone)]
+pub(crate) struct Model {
+    model: Arc<quasinorm::Model>,
+    schema: Arc<Schema>,
+}
+
+impl From<quasinorm::Model> for Model {
+    /// A model of a matrix has no names, and gets those that an array's columns have.
+    fn from(model: quasinorm::Model) -> Self {
+        let schema = model.schema().cloned().unwrap_or_else(|| {
+            let input =
+                |index| quasinorm::Column::new(format!("x{index}"), Encoding::Number(f64::NAN));
+            let targets = (0..model.targets()).map(|index| format!("y{index}"));
+            Schema::new((0..model.inputs()).map(input).collect(), targets.collect())
+        });
+        Self { model: Arc::new(model), schema: Arc::new(schema) }
+    }
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn from_text(py: Python<'_>, text: String) -> PyResult<Self> {
+        run(py, 1, None, move |_| Ok(quasinorm::Model::from_ron(&text)?.into()))
+    }
+
+    fn to_text(&self) -> String {
+        self.model.to_ron()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
+        (py.get_type::<Self>(), (self.to_text(),))
+    }
+
+    #[getter]
+    fn inputs(&self) -> Vec<String> {
+        self.schema.inputs.iter().map(|column| column.name.clone()).collect()
+    }
+
+    #[getter]
+    fn targets(&self) -> Vec<String> {
+        self.schema.targets.clone()
+    }
+
+    fn predict(
+        &self,
+        py: Python<'_>,
+        columns: Vec<(String, Column<'_>)>,
+        reading: Reading,
+        coverage: Option<f64>,
+        threads: usize,
+    ) -> PyResult<Answer> {
+        let (results, mut warnings) =
+            self.apply(py, columns, reading, threads, move |own, batch| {
+                Ok(predictions(&own.model, &own.schema, batch.map(Batch::inputs), coverage)?)
+            })?;
+        warnings.extend(coverage.and_then(|coverage| coverage_warning(&self.model, coverage)));
+        answer(py, results, &warnings)
+    }
+
+    fn review(
+        &self,
+        py: Python<'_>,
+        columns: Vec<(String, Column<'_>)>,
+        reading: Reading,
+        coverage: f64,
+        threads: usize,
+    ) -> PyResult<Answer> {
+        let (results, mut warnings) =
+            self.apply(py, columns, reading, threads, move |own, batch| {
+                let rows = match batch {
+                    Some(batch) => {
+                        ReviewedRows::new(&own.model, batch.inputs(), &batch.labels()?, coverage)?
+                    }
+                    None => ReviewedRows::empty(),
+                };
+                Ok(rows.columns(&own.schema))
+            })?;
+        warnings.extend(coverage_warning(&self.model, coverage));
+        // Each target has one column of truths: its flags.
+        let flags = results.0.iter().filter_map(|(_, cells)| match cells {
+            Added::Truths(flags) => Some(flags.iter().flatten()),
+            _ => None,
+        });
+        for (target, flags) in self.schema.targets.iter().zip(flags) {
+            let flagged = flags.clone().filter(|&&is_flagged| is_flagged).count();
+            warnings.extend(misfit_warning(target, flagged, flags.count()));
+        }
+        answer(py, results, &warnings)
+    }
+}
+
+impl Model {
+    /// Joins the results of each batch. Given none, `compute` makes empty columns.
+    fn apply(
+        &self,
+        py: Python<'_>,
+        columns: Vec<(String, Column<'_>)>,
+        reading: Reading,
+        threads: usize,
+        compute: impl Fn(&Self, Option<&Batch>) -> Result<Vec<(String, Added)>, Refusal>
+        + Send
+        + 'static,
+    ) -> PyResult<(Results, Vec<String>)> {
+        let (own, frame, options) = (self.clone(), frame(columns)?, reading.options()?);
+        run(py, threads, None, move |link| {
+            let mut batches = Table::from_frame(&frame, &options)?.batches(&own.schema)?;
+            let mut results = Results(compute(&own, None)?);
+            let mut unusual = UnusualRows::default();
+            for batch in &mut batches {
+                link.check()?;
+                let batch = batch?;
+                results.append(compute(&own, Some(&batch))?);
+                unusual.count(batch.inputs(), &own.model.unusual_inputs(batch.inputs())?);
+            }
+            let notes = batches.notes().into_iter().filter(|note| !note.is_routine());
+            Ok((
+                results,
+                notes.map(|note| note.to_string()).chain(unusual.warning(&own.schema)).collect(),
+            ))
+        })
+    }
+}
+
+fn answer(py: Python<'_>, results: Results, warnings: &[String]) -> PyResult<Answer> {
+    Ok((
+        results.into_python(py)?,
+        warnings.iter().map(|warning| in_python_words(warning)).collect(),
+    ))
+}
