@@ -3,7 +3,7 @@
 #[non_exhaustive]
 pub enum Error {
     /// A number breaks its rule.
-    #[error("{name} is {}, but must be {rule}", shown(*.value))]
+    #[error("{name} is {value:?}, but must be {rule}")]
     #[non_exhaustive]
     OutOfRange {
         /// What was given.
@@ -29,12 +29,6 @@ pub enum Error {
         "the start is outside the set; shrink it, or move it inside with `Projection::project`"
     )]
     StartOutsideSet,
-}
-
-/// A whole number, such as a count, has no fraction, and a huge or tiny one has an exponent.
-fn shown(value: f64) -> String {
-    let text = format!("{value:?}");
-    text.strip_suffix(".0").unwrap_or(&text).into()
 }
 
 /// Checks that return the value, or an [`Error`] that names it.
