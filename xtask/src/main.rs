@@ -1,8 +1,10 @@
 //! The workspace's tasks: `cargo xtask --help`.
 
+mod common;
 mod figures;
 mod peers;
 mod reproduce;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -14,7 +16,9 @@ use clap::Parser;
 enum Task {
     /// Run the thesis's experiments, and print our tables beside the published ones
     Reproduce(reproduce::Arguments),
-    /// Redraw docs/figures, and rewrite the tables in docs/reproduction.md
+    /// Run an experiment under every combination of some settings, and compare them in pairs
+    Sweep(sweep::Arguments),
+    /// Redraw docs/figures, and rewrite the generated tables in docs/
     Figures,
     /// Time and score the peers beside us (needs Python 3.11 or later)
     Peers(peers::Arguments),
@@ -23,6 +27,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(arguments) => reproduce::run(&arguments),
+        Task::Sweep(arguments) => sweep::run(&arguments),
         Task::Figures => figures::run(),
         Task::Peers(arguments) => peers::run(&arguments),
     };

@@ -1,25 +1,19 @@
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use clap::builder::RangedU64ValueParser;
-use harness::{DEFAULT_RUN, Experiment, Outcome, beyond, report};
-use indicatif::{ProgressBar, ProgressFinish};
+use anyhow::{Result, bail, ensure};
+use harness::{DEFAULT_RUN, Experiment, Outcome, Trace, beyond, report};
+
+use crate::common::{Common, check_output, has_extension, progress, up_to, write};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// prox, fw, unchosen, an id such as fw-3, or a FILE.ron [default: all eleven]
+    /// prox, fw, unchosen, controls, an id such as fw-3, or a FILE.ron [default: all eleven]
     experiments: Vec<String>,
     /// How often each experiment is repeated on fresh problems [default: 20, or 1 with --beyond]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    #[arg(long, value_name = "N", value_parser = up_to(1000))]
     replicates: Option<usize>,
-    /// The seed of all the problems
-    #[arg(long, value_name = "S", default_value_t = DEFAULT_RUN.0)]
-    seed: u64,
-    /// The number of threads, which changes no result [default: one a core]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
-    threads: Option<usize>,
     /// Print only JSON, with no times
     #[arg(long)]
     json: bool,
@@ -32,11 +26,17 @@ pub(crate) struct Arguments {
     /// Fit the thesis's problems with the default Regressor instead
     #[arg(long, conflicts_with_all = ["experiments", "csv", "check"])]
     beyond: bool,
-}
-
-fn progress(experiments: &[Experiment], replicates: usize) -> ProgressBar {
-    let problems: usize = experiments.iter().map(Experiment::problems).sum();
-    ProgressBar::new((replicates * problems) as u64).with_finish(ProgressFinish::AndClear)
+    /// Run one problem instead, and write each iteration: as a plot to a .svg file, or else as CSV
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["replicates", "json", "csv", "check", "beyond"])]
+    trace: Option<PathBuf>,
+    /// The problem to trace, counted from 1
+    #[arg(long, value_name = "K", default_value_t = 1, requires = "trace")]
+    problem: usize,
+    /// The replicate that holds it
+    #[arg(long, value_name = "R", default_value_t = 1, requires = "trace", value_parser = up_to(1000))]
+    in_replicate: usize,
+    #[command(flatten)]
+    common: Common,
 }
 
 pub(crate) fn outcomes(
@@ -52,20 +52,21 @@ pub(crate) fn outcomes(
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
+    arguments.common.start_threads()?;
     if arguments.beyond {
         return run_beyond(arguments);
     }
-    let csv_is_experiment =
-        arguments.csv.as_ref().is_some_and(|path| path.extension().is_some_and(|end| end == "ron"));
-    ensure!(!csv_is_experiment, "--csv would write over a .ron file; name a .csv file");
+    let experiments = harness::select(&arguments.experiments)?;
+    if let Some(path) = &arguments.trace {
+        return run_trace(arguments, &experiments, path);
+    }
+    if let Some(path) = &arguments.csv {
+        check_output("--csv", path, &experiments)?;
+    }
 
     let clock = Instant::now();
-    let outcomes = outcomes(
-        &harness::select(&arguments.experiments)?,
-        arguments.seed,
-        arguments.replicates.unwrap_or(DEFAULT_RUN.1),
-    )?;
+    let replicates = arguments.replicates.unwrap_or(DEFAULT_RUN.1);
+    let outcomes = outcomes(&experiments, arguments.common.seed, replicates)?;
     let text =
         if arguments.json { report::json(&outcomes) } else { report::tables(&outcomes, true) };
     let printed = std::io::stdout().write_all(text.as_bytes());
@@ -76,11 +77,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         );
     }
     if let Some(path) = &arguments.csv {
-        let write = |file| report::csv(&outcomes, file);
-        std::fs::File::create(path)
-            .map_err(Into::into)
-            .and_then(write)
-            .with_context(|| path.display().to_string())?;
+        let mut rows = Vec::new();
+        report::csv(&outcomes, &mut rows)?;
+        write(path, rows)?;
     }
     let failed: Vec<&str> =
         outcomes.iter().filter(|outcome| !outcome.passes()).map(Outcome::id).collect();
@@ -92,10 +91,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     Ok(printed?)
 }
 
+fn run_trace(arguments: &Arguments, experiments: &[Experiment], path: &Path) -> Result<()> {
+    let [experiment] = experiments else { bail!("--trace takes one experiment, such as fw-1") };
+    check_output("--trace", path, experiments)?;
+    let trace =
+        Trace::run(experiment, arguments.common.seed, arguments.in_replicate, arguments.problem)?;
+    write(path, if has_extension(path, "svg") { trace.svg()?.into_bytes() } else { trace.csv()? })
+}
+
 fn run_beyond(arguments: &Arguments) -> Result<()> {
     let replicates = arguments.replicates.unwrap_or(1);
     let bar = progress(&beyond::experiments()?, replicates);
-    let comparisons = beyond::run(arguments.seed, replicates, &|| bar.inc(1))?;
+    let comparisons = beyond::run(arguments.common.seed, replicates, &|| bar.inc(1))?;
     drop(bar);
     let text =
         if arguments.json { beyond::json(&comparisons)? } else { beyond::table(&comparisons) };

@@ -41,6 +41,18 @@ pub struct Dataset {
 }
 
 impl Dataset {
+    /// A copy of at least one row of `inputs` and `labels`.
+    pub fn new(inputs: Matrix<'_>, labels: Matrix<'_>) -> Result<Self, Error> {
+        let rows = inputs.rows();
+        require::positive("the number of rows", rows as f64)?;
+        require::length("a column of labels", labels.rows(), rows)?;
+        let by_column =
+            (0..inputs.columns()).flat_map(|j| (0..rows).filter_map(move |i| inputs.get(i, j)));
+        let by_row =
+            (0..rows).flat_map(|i| (0..labels.columns()).filter_map(move |j| labels.get(i, j)));
+        Ok(Self { inputs: by_column.collect(), labels: by_row.collect(), rows })
+    }
+
     /// The inputs.
     pub fn inputs(&self) -> Matrix<'_> {
         Matrix::column_major(&self.inputs, self.rows, self.inputs.len() / self.rows)

@@ -4,8 +4,10 @@ use anyhow::Result;
 use quasinorm::Regressor;
 use serde::Serialize;
 
-use crate::outcome::{each_problem, mean, percentile};
-use crate::{Experiment, report, select};
+use crate::experiment::{Experiment, select};
+use crate::outcome::each_problem;
+use crate::report::markdown::markdown;
+use crate::statistics::{mean, percentile};
 
 /// Mean absolute test errors on one kind of teacher.
 #[derive(Clone, Debug, Serialize)]
@@ -30,20 +32,19 @@ pub fn experiments() -> Result<Vec<Experiment>> {
 /// Fits each problem of [`experiments`], and calls `tick` after each.
 pub fn run(seed: u64, replicates: usize, tick: &(dyn Fn() + Sync)) -> Result<Vec<Comparison>> {
     let compare = |(id, experiment): (&'static str, Experiment)| {
-        let errors = each_problem(&experiment, replicates, tick, |place| {
-            let data_gen::Problem { train, test, .. } = experiment.problem(seed, place)?;
-            let predictions =
-                Regressor::new().fit(train.inputs(), train.labels())?.predict(test.inputs())?;
-            Ok((test.mean_error(&predictions), test.mean_error(&vec![0.0; predictions.len()])))
+        let errors = each_problem(&experiment, seed, replicates, tick, |place| {
+            let problem = experiment.problem(place)?;
+            let model = Regressor::new().fit(problem.train.inputs(), problem.train.labels())?;
+            Ok((problem.error(&model.predict(problem.test.inputs())?), problem.error_of_zero()))
         })?;
         let (ours, zero): (Vec<f64>, Vec<f64>) = errors.into_iter().unzip();
         let published_best = experiment.published.as_ref().map_or(f64::NAN, |row| row.cells[1]);
         Ok(Comparison {
             id,
             published_best,
-            predict_zero: mean(zero.into_iter()),
+            predict_zero: mean(&zero),
             median: percentile(&ours, 0.5),
-            mean: mean(ours.into_iter()),
+            mean: mean(&ours),
         })
     };
     ["tanh", "softplus"].into_iter().zip(experiments()?).map(compare).collect()
@@ -60,7 +61,7 @@ pub fn table(comparisons: &[Comparison]) -> String {
             format!("{:.4}", row.median),
         ]
     };
-    report::markdown(
+    markdown(
         &["teacher", "predicting zero", "published best", "our mean", "our median"],
         comparisons.iter().map(row),
     )

@@ -1,64 +1,31 @@
-//! Finding experiment files, and the published figures.
+//! The names of the experiment files.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use serde::Deserialize;
+use anyhow::{Result, bail};
 
-use crate::Experiment;
-use crate::experiment::read_versioned;
+use crate::published::{self, root};
 
-/// One row of the thesis's tables.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Published {
-    pub(crate) id: String,
-    pub(crate) cells: [f64; 4],
-    pub(crate) seconds: [f64; 2],
-    /// Why this row is known not to reproduce.
-    #[serde(default)]
-    pub(crate) deviation: Option<String>,
-}
+const CONTROLS: [&str; 4] = ["p-1", "p-1.5", "p-2", "untrained"];
+const STUDIES: [&str; 2] = ["converged-prox", "converged-fw"];
 
-/// The workspace's folder.
-pub fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).map(Path::to_owned).unwrap_or_default()
-}
-
-pub(crate) fn published() -> Result<Vec<Published>> {
-    #[derive(Deserialize)]
-    struct File {
-        rows: Vec<Published>,
-    }
-    let path = root().join("experiments/published.ron");
-    Ok(read_versioned::<File>(&path).with_context(|| path.display().to_string())?.rows)
-}
-
-/// The experiments that `names` stand for: `prox`, `fw`, `unchosen`, an id, or a file. No names mean all eleven.
-pub fn select(names: &[String]) -> Result<Vec<Experiment>> {
-    let ids: Vec<String> = published()?.into_iter().map(|row| row.id).collect();
-    let file = |folder: &str, id: &str| root().join(format!("experiments/{folder}{id}.ron"));
-    let known = |id: &str| ids.iter().any(|known| known == id);
-    let group = |folder, prefix: &str| {
-        ids.iter()
-            .filter(|id| id.starts_with(prefix))
-            .map(|id| file(folder, id))
-            .collect::<Vec<_>>()
+/// The files that `name` stands for. A relative path starts at `folder`.
+pub(crate) fn paths(name: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+    let rows = published::rows()?;
+    let ids: Vec<&str> = rows.iter().map(|row| row.id.as_str()).collect();
+    let (subfolder, stems): (&str, Vec<&str>) = match (name, name.strip_suffix("-unchosen")) {
+        ("prox" | "fw", _) => ("", ids.into_iter().filter(|id| id.starts_with(name)).collect()),
+        ("unchosen", _) => ("unchosen/", ids),
+        ("controls", _) => ("controls/", CONTROLS.into()),
+        (id, _) if ids.contains(&id) || STUDIES.contains(&id) => ("", vec![id]),
+        (_, Some(id)) if ids.contains(&id) => ("unchosen/", vec![id]),
+        (path, _) if path.ends_with(".ron") => return Ok(vec![folder.join(path)]),
+        _ => bail!(
+            "no experiment has the id `{name}`; give prox, fw, unchosen, controls, a FILE.ron, or one of {}, {}",
+            ids.join(", "),
+            STUDIES.join(", ")
+        ),
     };
-
-    let mut paths = if names.is_empty() { group("", "") } else { Vec::new() };
-    for name in names {
-        match (name.as_str(), name.strip_suffix("-unchosen")) {
-            ("prox" | "fw", _) => paths.extend(group("", name)),
-            ("unchosen", _) => paths.extend(group("unchosen/", "")),
-            (id, _) if known(id) => paths.push(file("", id)),
-            (_, Some(id)) if known(id) => paths.push(file("unchosen/", id)),
-            (path, _) if path.ends_with(".ron") => paths.push(path.into()),
-            _ => bail!(
-                "no experiment has the id `{name}`; give prox, fw, unchosen, a FILE.ron, or one of {}",
-                ids.join(", ")
-            ),
-        }
-    }
-    paths.iter().map(|path| Experiment::read(path)).collect()
+    let path = |stem| root().join(format!("experiments/{subfolder}{stem}.ron"));
+    Ok(stems.into_iter().map(path).collect())
 }

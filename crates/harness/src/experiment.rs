@@ -1,205 +1,126 @@
-//! The experiment file.
+//! An experiment whose settings have all been checked.
 
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result, bail, ensure};
+use data_gen::derive_seed;
+use fnn_model::Network;
 
-use crate::catalogue::{Published, published};
-use crate::trial::Plan;
+use crate::file::Draft;
+use crate::file::settings::{Data, Settings};
+use crate::published::{self, Published};
+use crate::setup::{Problem, Source, Stage, Tables, size, within};
 
-const VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_STAGES: usize = 100;
 
 /// An experiment whose settings have all been checked.
 #[derive(Clone, Debug)]
 pub struct Experiment {
-    pub(crate) file: File,
-    pub(crate) plan: Plan,
+    pub(crate) settings: Settings,
     pub(crate) published: Option<Published>,
+    /// Its file, if that stands for several experiments.
+    pub(crate) shared_file: Option<PathBuf>,
+    pub(crate) student: Network,
+    pub(crate) stages: Vec<Stage>,
+    source: Source,
+}
+
+/// One of an experiment's problems. Both numbers count from 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub(crate) seed: u64,
+    pub(crate) replicate: usize,
+    pub(crate) problem: usize,
+}
+
+/// What a random stream is for.
+pub(crate) enum Purpose {
+    Problem,
+    Start,
+    Batches { stage: usize },
+}
+
+/// The experiments that `names` stand for: groups, ids or files. No names mean the thesis's eleven.
+pub fn select(names: &[String]) -> Result<Vec<Experiment>> {
+    let mut tables = Tables::default();
+    Draft::select(names)?.iter().map(|draft| Experiment::check(draft, &mut tables)).collect()
 }
 
 impl Experiment {
-    /// Reads and checks an experiment file. An error names the file and the field.
+    /// Reads and checks a file of one experiment. An error names the file and the field.
     pub fn read(path: &Path) -> Result<Self> {
-        let checked = |file: File| {
-            let row = |id: &String| {
-                published()?
-                    .into_iter()
-                    .find(|row| row.id == *id)
-                    .with_context(|| format!("published: no row has the id `{id}`"))
-            };
-            Ok(Self {
-                published: file.published.as_ref().map(row).transpose()?,
-                plan: Plan::new(&file)?,
-                file,
-            })
-        };
-        read_versioned(path).and_then(checked).with_context(|| path.display().to_string())
+        match &Draft::read(path)?[..] {
+            [draft] => Self::check(draft, &mut Tables::default()),
+            many => bail!("{}: it stands for {} experiments, not one", path.display(), many.len()),
+        }
+    }
+
+    pub(crate) fn check(draft: &Draft, tables: &mut Tables) -> Result<Self> {
+        Self::new(draft, tables).with_context(|| draft.path.display().to_string())
+    }
+
+    pub(crate) fn new(draft: &Draft, tables: &mut Tables) -> Result<Self> {
+        let settings = draft.settings()?;
+        let is_plain = settings.id.starts_with(char::is_alphanumeric)
+            && settings.id.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
+        ensure!(
+            is_plain,
+            "id: it must start with a letter or a digit, and hold only those, spaces and `-_.`"
+        );
+        within("problems", settings.problems, 2, 10_000)?;
+        within("the number of stages", settings.stages.len(), 1, MAX_STAGES)?;
+        size("reading.start_bound", settings.reading.start_bound)?;
+
+        // The thesis says nothing of a table, whichever of its experiments the file extends.
+        let is_teacher = matches!(settings.data, Data::Teacher { .. });
+        let published = settings.published.as_deref().filter(|_| is_teacher);
+        let source = Source::new(&settings.data, tables)?;
+        let student = source.student(&settings.training)?;
+        let stage =
+            |index| Stage::new(&settings, index, source.train_rows, student.parameter_count());
+        Ok(Self {
+            stages: (0..settings.stages.len()).map(stage).collect::<Result<_>>()?,
+            published: published.map(published::row).transpose()?,
+            shared_file: draft.is_one_of_many.then(|| draft.path.clone()),
+            settings,
+            student,
+            source,
+        })
+    }
+
+    /// Its name.
+    pub fn id(&self) -> &str {
+        &self.settings.id
     }
 
     /// The number of problems in one replicate.
     pub fn problems(&self) -> usize {
-        self.file.problems
+        self.settings.problems
     }
-}
 
-pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
+    /// How its table was read, if it has one.
+    pub fn notes(&self) -> &[String] {
+        self.source.notes()
     }
-    let mut text = String::new();
-    std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_string(&mut text)?;
-    ensure!(text.len() as u64 <= MAX_FILE_BYTES, "the file is over the limit of 1 MiB");
-    let text = text.trim_start_matches('\u{feff}');
-    let located = |error: ron::error::SpannedError| {
-        let number = error.span.start.line;
-        let line: String = text
-            .lines()
-            .nth(number.saturating_sub(1))
-            .unwrap_or("")
-            .trim()
-            .chars()
-            .take(60)
-            .collect();
-        anyhow!("line {number}, `{line}`: {}", error.code)
-    };
-    let Header { version } = ron::from_str(text).map_err(located)?;
-    ensure!(version == VERSION, "version: this release reads version {VERSION}, not {version}");
-    ron::from_str(text).map_err(located)
-}
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct File {
-    #[serde(rename = "version")]
-    _version: u32,
-    pub(crate) id: String,
-    pub(crate) title: String,
-    #[serde(default)]
-    pub(crate) published: Option<String>,
-    pub(crate) problems: usize,
-    pub(crate) data: Data,
-    pub(crate) training: Training,
-    pub(crate) solver: Solver,
-    pub(crate) reading: Reading,
-}
+    /// The table that it reads, if it has one.
+    pub fn table(&self) -> Option<&Path> {
+        if let Data::Table { path, .. } = &self.settings.data { Some(path) } else { None }
+    }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Data {
-    pub(crate) widths: Vec<usize>,
-    pub(crate) activation: Activation,
-    pub(crate) parameter_bound: f64,
-    pub(crate) input_bound: f64,
-    pub(crate) train_rows: usize,
-    pub(crate) test_rows: usize,
-    pub(crate) noise_deviation: f64,
-    pub(crate) corrupted_share: f64,
-    pub(crate) cauchy: Cauchy,
-    pub(crate) weibull: Weibull,
-}
+    /// Variants of a published experiment share its problems.
+    pub(crate) fn seed(&self, place: Place, purpose: Purpose) -> u64 {
+        let name = self.published.as_ref().map_or(self.id(), |row| &row.id);
+        let purpose = match purpose {
+            Purpose::Problem => 0,
+            Purpose::Start => 1,
+            Purpose::Batches { stage } => 2 + stage,
+        };
+        let numbers = [place.replicate, place.problem, purpose].map(|number| number as u64);
+        derive_seed(place.seed, &name.bytes().map(u64::from).chain(numbers).collect::<Vec<_>>())
+    }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) enum Activation {
-    Tanh,
-    Softplus,
-    Logistic,
-    Relu,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Cauchy {
-    pub(crate) location: f64,
-    pub(crate) scale: f64,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Weibull {
-    pub(crate) scale: f64,
-    pub(crate) shape: f64,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Training {
-    pub(crate) hidden: Vec<usize>,
-    pub(crate) exponents: [f64; 2],
-    pub(crate) smoothing: f64,
-    pub(crate) sufficient_decrease: f64,
-    pub(crate) batch: usize,
-    pub(crate) min_step: f64,
-    pub(crate) min_gradient: f64,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) enum Solver {
-    Proximal {
-        shrink_factor: f64,
-        slack: Slack,
-        max_inner_iterations: usize,
-        step_size_range: (f64, f64),
-    },
-    FrankWolfe {
-        radius: f64,
-        slack: Slack,
-        start: Start,
-    },
-}
-
-/// `share · f(u₀) · ratioᵗ`.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Slack {
-    pub(crate) share: f64,
-    pub(crate) ratio: f64,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) enum Start {
-    Rescaled,
-    Projected,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Reading {
-    pub(crate) batch_use: BatchUse,
-    pub(crate) batch_draw: BatchDraw,
-    pub(crate) start_bound: f64,
-    pub(crate) max_halvings: usize,
-    pub(crate) failed_search: FailedSearch,
-    pub(crate) differentiated_rows: usize,
-    pub(crate) gradient: Gradient,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-pub(crate) enum BatchUse {
-    Gradients,
-    GradientsAndValues,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-pub(crate) enum BatchDraw {
-    EachOuterIteration,
-    EachGradient,
-    OncePerStage,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) enum FailedSearch {
-    Continue,
-    Stop,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-pub(crate) enum Gradient {
-    Backpropagation,
-    FiniteDifferences,
+    pub(crate) fn problem(&self, place: Place) -> Result<Problem> {
+        self.source.problem(self.seed(place, Purpose::Problem))
+    }
 }

@@ -3,16 +3,21 @@
 pub mod beyond;
 pub mod bounds;
 mod catalogue;
+mod chart;
 mod experiment;
 pub mod figures;
-mod objective;
+mod file;
 mod outcome;
+mod published;
 pub mod report;
+mod setup;
+mod statistics;
+pub mod sweep;
+mod times;
+mod trace;
 mod trial;
 
-pub use catalogue::{root, select};
-pub use experiment::Experiment;
-pub use outcome::{Cell, Outcome, Verdict, run};
-
-/// The seed and the number of replicates behind the snapshots and the docs.
-pub const DEFAULT_RUN: (u64, usize) = (0, 20);
+pub use experiment::{Experiment, select};
+pub use outcome::{Cell, DEFAULT_RUN, Outcome, Verdict, run};
+pub use published::root;
+pub use trace::Trace;

@@ -6,8 +6,12 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::Experiment;
+use crate::experiment::{Experiment, Place};
+use crate::statistics::{deviation, mean, percentile};
 use crate::trial::{StageResult, Trial};
+
+/// The seed and the number of replicates behind the snapshots and the docs.
+pub const DEFAULT_RUN: (u64, usize) = (0, 20);
 
 /// How a cell compares with the published one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -44,45 +48,32 @@ pub struct Outcome {
     pub(crate) experiment: Experiment,
     /// One replicate after another.
     pub(crate) trials: Vec<Trial>,
-    /// The residual after each stage, and the mean and the deviation of the change.
+    /// The residual after the first stage and the last, and the mean and the deviation of the change.
     pub cells: [Cell; 4],
 }
 
-pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
-}
-
-/// Interpolated between the nearest two of at least one value.
-pub(crate) fn percentile(values: &[f64], share: f64) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    let position = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    below + position.fract() * (above - below)
-}
-
 fn statistics(trials: &[Trial]) -> [f64; 4] {
-    let residual = |stage: usize| mean(trials.iter().map(|trial| trial.stages[stage].residual));
-    let change = mean(trials.iter().map(Trial::change));
-    let squares: f64 =
-        trials.iter().map(|trial| (trial.change() - change) * (trial.change() - change)).sum();
-    [residual(0), residual(1), change, (squares / (trials.len() - 1) as f64).sqrt()]
+    let each = |figure: fn(&Trial) -> f64| trials.iter().map(figure).collect::<Vec<_>>();
+    let (first, last) = (each(|trial| trial.first().residual), each(|trial| trial.last().residual));
+    let changes = each(Trial::change);
+    [mean(&first), mean(&last), mean(&changes), deviation(&changes)]
 }
 
-/// Applies `solve` to each `[replicate, problem]` of an experiment, in parallel.
+/// Applies `solve` to each problem of an experiment, in parallel.
 pub(crate) fn each_problem<T: Send>(
     experiment: &Experiment,
+    seed: u64,
     replicates: usize,
     tick: &(dyn Fn() + Sync),
-    solve: impl Fn([usize; 2]) -> Result<T> + Sync,
+    solve: impl Fn(Place) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     ensure!((1..=1000).contains(&replicates), "the number of replicates must be from 1 to 1000");
     let problems = experiment.problems();
-    let one = |index| solve([index / problems, index % problems]).inspect(|_| tick());
+    let place = |index| Place { seed, replicate: index / problems, problem: index % problems };
+    let one = |index| solve(place(index)).inspect(|_| tick());
     let results: Result<Vec<T>> =
         (0..replicates * problems).into_par_iter().with_max_len(1).map(one).collect();
-    results.with_context(|| experiment.file.id.clone())
+    results.with_context(|| experiment.id().to_owned())
 }
 
 /// Runs the replicates on rayon's current pool, and calls `tick` after each problem.
@@ -92,7 +83,8 @@ pub fn run(
     replicates: usize,
     tick: &(dyn Fn() + Sync),
 ) -> Result<Outcome> {
-    let trials = each_problem(experiment, replicates, tick, |place| experiment.trial(seed, place))?;
+    let trials =
+        each_problem(experiment, seed, replicates, tick, |place| Trial::run(experiment, place))?;
     let rows: Vec<[f64; 4]> = trials.chunks(experiment.problems()).map(statistics).collect();
     let cells = std::array::from_fn(|index| {
         let values: Vec<f64> = rows.iter().map(|row| row[index]).collect();
@@ -120,7 +112,7 @@ pub fn run(
 impl Outcome {
     /// The experiment's id.
     pub fn id(&self) -> &str {
-        &self.experiment.file.id
+        self.experiment.id()
     }
 
     /// Whether no cell is a miss.
@@ -128,13 +120,26 @@ impl Outcome {
         self.cells.iter().all(|cell| cell.verdict != Verdict::Miss)
     }
 
-    pub(crate) fn zero_error(&self) -> f64 {
-        mean(self.trials.iter().map(|trial| trial.zero_error))
+    pub(crate) fn is_published(&self) -> bool {
+        self.experiment.published.is_some()
     }
 
-    /// A figure of both stages together, as a mean over the problems.
+    pub(crate) fn replicates(&self) -> usize {
+        self.trials.len() / self.experiment.problems()
+    }
+
+    /// A figure's mean over the problems.
+    pub(crate) fn mean(&self, figure: impl Fn(&Trial) -> f64) -> f64 {
+        mean(&self.trials.iter().map(figure).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn zero_error(&self) -> f64 {
+        self.mean(|trial| trial.zero_error)
+    }
+
+    /// A figure of all the stages together, as a mean over the problems.
     pub(crate) fn per_problem(&self, figure: impl Fn(&StageResult) -> f64) -> f64 {
-        mean(self.trials.iter().map(|trial| trial.stages.iter().map(&figure).sum()))
+        self.mean(|trial| trial.stages.iter().map(&figure).sum())
     }
 
     /// How many stages ended for each reason.
@@ -142,7 +147,7 @@ impl Outcome {
         let mut counts = BTreeMap::new();
         self.trials
             .iter()
-            .flat_map(|trial| trial.stages)
+            .flat_map(|trial| &trial.stages)
             .for_each(|stage| *counts.entry(stage.reason.to_string()).or_default() += 1);
         counts
     }

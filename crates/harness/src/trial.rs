@@ -1,38 +1,24 @@
-//! From an experiment's settings to working objects, and one problem's two stages with them.
+//! One problem, through all the stages.
 
+use std::ops::ControlFlow;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use data_gen::{Noise, Problem, Teacher, derive_seed, uniform};
-use fnn_model::{Activation, Network, Quasinorm, Risk, Sampling};
-use fw_solver::{FrankWolfe, L1Ball, Projection, StepRule};
-use prox_solver::{BallDescent, ProximalPoint};
-use rand_distr::{Cauchy, Weibull};
-use solver_core::driver::{require, vector};
-use solver_core::{Armijo, Evaluations, FailedSearch, Schedule, Stop, StopReason};
+use anyhow::{Context, Result};
+use data_gen::uniform;
+use solver_core::{Evaluations, Iteration, Objective, StopReason};
 
-use crate::Experiment;
-use crate::experiment::{self as file, File, Start};
-use crate::objective::ReadRisk;
+use crate::experiment::{Experiment, Place, Purpose};
+use crate::setup::Problem;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Plan {
-    teacher: Teacher,
-    student: Network,
-    losses: [Quasinorm; 2],
-    solver: Solver,
-}
-
-#[derive(Clone, Debug)]
-enum Solver {
-    Proximal(ProximalPoint<BallDescent>),
-    FrankWolfe(FrankWolfe<L1Ball>),
-}
+/// A parameter counts as zero up to this share of the largest. Plain Frank-Wolfe steps shrink
+/// what they do not want, and seldom remove it.
+const NEGLIGIBLE: f64 = 1e-6;
 
 /// One problem's results.
 #[derive(Clone, Debug)]
 pub(crate) struct Trial {
-    pub(crate) stages: [StageResult; 2],
+    /// At least one.
+    pub(crate) stages: Vec<StageResult>,
     /// The test error of predicting zero.
     pub(crate) zero_error: f64,
 }
@@ -40,6 +26,9 @@ pub(crate) struct Trial {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StageResult {
     pub(crate) residual: f64,
+    pub(crate) training_loss: f64,
+    /// The share of the parameters that are zero.
+    pub(crate) sparsity: f64,
     pub(crate) iterations: usize,
     pub(crate) evaluations: Evaluations,
     pub(crate) reason: StopReason,
@@ -47,202 +36,62 @@ pub(crate) struct StageResult {
 }
 
 impl Trial {
-    /// The relative change from the first stage's residual to the second's, in percent.
-    pub(crate) fn change(&self) -> f64 {
-        100.0 * (self.stages[1].residual / self.stages[0].residual - 1.0)
-    }
-}
-
-fn within(field: &str, value: usize, least: usize, most: usize) -> Result<usize> {
-    ensure!(
-        (least..=most).contains(&value),
-        "{field}: it is {value}, but must be from {least} to {most}"
-    );
-    Ok(value)
-}
-
-/// The bound keeps the risk far from overflow.
-fn size(field: &'static str, value: f64) -> Result<f64> {
-    require::that("it", value, value > 0.0 && value <= 1e12, "above 0 and at most 1e12")
-        .context(field)
-}
-
-fn network(field: &'static str, widths: &[usize], activation: file::Activation) -> Result<Network> {
-    let network = Network::new(widths).context(field)?;
-    ensure!(
-        network.parameter_count() <= 100_000,
-        "{field}: the network is over the limit of 100000 parameters"
-    );
-    Ok(network.activation(match activation {
-        file::Activation::Tanh => Activation::Tanh,
-        file::Activation::Softplus => Activation::Softplus,
-        file::Activation::Logistic => Activation::Logistic,
-        file::Activation::Relu => Activation::Relu,
-    }))
-}
-
-fn teacher(data: &file::Data) -> Result<Teacher> {
-    let location = require::finite("it", data.cauchy.location).context("data.cauchy.location")?;
-    let cauchy = Cauchy::new(location, size("data.cauchy.scale", data.cauchy.scale)?)?;
-    let weibull = Weibull::new(
-        size("data.weibull.scale", data.weibull.scale)?,
-        size("data.weibull.shape", data.weibull.shape)?,
-    )?;
-    let gross = Noise::additive(cauchy)
-        .then(Noise::additive(weibull))
-        .corrupting(data.corrupted_share)
-        .context("data.corrupted_share")?;
-    Teacher::new(network("data.widths", &data.widths, data.activation)?)
-        .noise(Noise::gaussian(data.noise_deviation).context("data.noise_deviation")?.then(gross))
-        .parameter_bound(size("data.parameter_bound", data.parameter_bound)?)?
-        .input_bound(size("data.input_bound", data.input_bound)?)?
-        .train_rows(within("data.train_rows", data.train_rows, 1, 1_000_000)?)
-        .context("data.train_rows")?
-        .test_rows(within("data.test_rows", data.test_rows, 1, 1_000_000)?)
-        .context("data.test_rows")
-}
-
-fn solver(File { data, training, solver, reading, .. }: &File) -> Result<Solver> {
-    let batch = within("training.batch", training.batch, 1, data.train_rows)?;
-    let budget =
-        within("reading.differentiated_rows", reading.differentiated_rows, 0, 1_000_000_000)?;
-    let stop = Stop::default()
-        .absolute_tolerance(0.0)?
-        .max_gradients(budget.div_ceil(batch))
-        .failed_search(match reading.failed_search {
-            file::FailedSearch::Continue => FailedSearch::Continue,
-            file::FailedSearch::Stop => FailedSearch::Stop,
-        })
-        .min_step(training.min_step)
-        .context("training.min_step")?
-        .min_gradient(training.min_gradient)
-        .context("training.min_gradient")?;
-    let search = Armijo::default()
-        .max_halvings(within("reading.max_halvings", reading.max_halvings, 0, 2000)?)
-        .sufficient_decrease(training.sufficient_decrease)
-        .context("training.sufficient_decrease")?;
-    let schedule = |file::Slack { share, ratio }| -> Result<Schedule> {
-        require::non_negative("it", share).context("solver.slack.share")?;
-        require::that("it", ratio, (0.0..=1.0).contains(&ratio), "from 0 to 1")
-            .context("solver.slack.ratio")?;
-        Ok(Schedule::geometric(share, ratio)?.times_initial_value())
-    };
-
-    Ok(match *solver {
-        file::Solver::Proximal {
-            shrink_factor,
-            slack,
-            max_inner_iterations,
-            step_size_range: (least, most),
-        } => Solver::Proximal(
-            ProximalPoint::adaptive()
-                .shrink_factor(Schedule::constant(
-                    require::fraction("it", shrink_factor).context("solver.shrink_factor")?,
-                )?)
-                .slack(schedule(slack)?)
-                .max_inner_iterations(within(
-                    "solver.max_inner_iterations",
-                    max_inner_iterations,
-                    1,
-                    100_000,
-                )?)?
-                .step_size_range(least..=most)
-                .context("solver.step_size_range")?
-                .line_search(search)
-                .stop(stop),
-        ),
-        file::Solver::FrankWolfe { radius, slack, .. } => {
-            let ball = L1Ball::new(size("solver.radius", radius)?)?;
-            Solver::FrankWolfe(
-                FrankWolfe::new(ball)
-                    .step_rule(StepRule::armijo(search))
-                    .slack(schedule(slack)?)
-                    .stop(stop),
-            )
-        }
-    })
-}
-
-impl Plan {
-    pub(crate) fn new(file: &File) -> Result<Self> {
-        let File { id, data, training, .. } = file;
-        let plain = id.starts_with(char::is_alphanumeric)
-            && id.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
-        ensure!(
-            plain,
-            "id: it must start with a letter or a digit, and hold only those, spaces and `-_.`"
-        );
-        within("problems", file.problems, 2, 10_000)?;
-        size("reading.start_bound", file.reading.start_bound)?;
-        let teacher = teacher(data)?;
-        let widths =
-            [&data.widths[..1], &training.hidden, &data.widths[data.widths.len() - 1..]].concat();
-        let loss = |p| {
-            Quasinorm::new(p)
-                .context("training.exponents")?
-                .smoothing(training.smoothing)
-                .context("training.smoothing")
-        };
-        Ok(Self {
-            teacher,
-            student: network("training.hidden", &widths, data.activation)?,
-            losses: [loss(training.exponents[0])?, loss(training.exponents[1])?],
-            solver: solver(file)?,
-        })
-    }
-}
-
-impl Experiment {
-    /// The seed of one purpose in one problem. Variants of a published experiment share its problems.
-    fn seed(&self, seed: u64, place: [usize; 2], purpose: u64) -> u64 {
-        let name = self.file.published.as_ref().unwrap_or(&self.file.id).bytes().map(u64::from);
-        derive_seed(
-            seed,
-            &name.chain(place.map(|index| index as u64)).chain([purpose]).collect::<Vec<_>>(),
-        )
+    pub(crate) fn run(experiment: &Experiment, place: Place) -> Result<Self> {
+        Self::observed(experiment, place, &experiment.problem(place)?, &mut |_, _| {})
     }
 
-    /// `place` is the replicate, and the problem within it.
-    pub(crate) fn problem(&self, seed: u64, place: [usize; 2]) -> Result<Problem> {
-        Ok(self.plan.teacher.generate(self.seed(seed, place, 0))?)
-    }
+    /// `observer` sees each iterate, after the index of its stage.
+    pub(crate) fn observed(
+        experiment: &Experiment,
+        place: Place,
+        problem: &Problem,
+        observer: &mut dyn FnMut(usize, &Iteration<'_>),
+    ) -> Result<Self> {
+        let (student, bound) = (&experiment.student, experiment.settings.reading.start_bound);
+        let draws = uniform(bound, experiment.seed(place, Purpose::Start));
+        let mut point: Vec<f64> = draws.take(student.parameter_count()).collect();
 
-    pub(crate) fn trial(&self, seed: u64, place: [usize; 2]) -> Result<Trial> {
-        let (Self { file, plan, .. }, Problem { train, test, .. }) =
-            (self, self.problem(seed, place)?);
-        let draws = uniform(file.reading.start_bound, self.seed(seed, place, 1));
-        let mut point: Vec<f64> = draws.take(plan.student.parameter_count()).collect();
-        if let file::Solver::FrankWolfe { radius, start, .. } = file.solver {
-            let length: f64 = point.iter().map(|u| u.abs()).sum();
-            match start {
-                Start::Rescaled => vector::scale(&mut point, radius / length),
-                Start::Projected => L1Ball::new(radius)?.project(&mut point),
-            }
-        }
-
-        let mut stage = |index: usize| -> Result<StageResult> {
-            let (clock, batch_seed) = (Instant::now(), self.seed(seed, place, 2 + index as u64));
-            let mut risk = ReadRisk::new(&file.reading, || {
-                let risk =
-                    Risk::new(&plan.student, train.inputs(), train.labels(), plan.losses[index])?;
-                risk.minibatch(file.training.batch, Sampling::Independent, batch_seed)
-            })?;
-            let solution = match &plan.solver {
-                Solver::Proximal(solver) => solver.minimize(&mut risk, &point[..]),
-                Solver::FrankWolfe(solver) => solver.minimize(&mut risk, &point[..]),
-            }?;
+        let mut stages = Vec::new();
+        for (index, stage) in experiment.stages.iter().enumerate() {
+            let clock = Instant::now();
+            stage.admit(&mut point, index > 0);
+            let batch_seed = experiment.seed(place, Purpose::Batches { stage: index });
+            let mut observe = |iteration: &Iteration<'_>| {
+                observer(index, iteration);
+                ControlFlow::Continue(())
+            };
+            let solution = stage
+                .minimize(student, &problem.train, &point, batch_seed, &mut observe)
+                .with_context(|| format!("problem {}, stage {}", place.problem + 1, index + 1))?;
             point = solution.point;
-            Ok(StageResult {
-                residual: test.mean_error(&plan.student.predict(&point, test.inputs())?),
+            stages.push(StageResult {
+                residual: problem.error(&student.predict(&point, problem.test.inputs())?),
+                training_loss: stage.risk(student, &problem.train)?.value(&point),
+                sparsity: sparsity(&point),
                 iterations: solution.iterations,
                 evaluations: solution.evaluations,
                 reason: solution.reason,
                 seconds: clock.elapsed().as_secs_f64(),
-            })
-        };
-        Ok(Trial {
-            stages: [stage(0)?, stage(1)?],
-            zero_error: test.mean_error(&vec![0.0; test.label_values().len()]),
-        })
+            });
+        }
+        Ok(Self { stages, zero_error: problem.error_of_zero() })
     }
+
+    pub(crate) fn first(&self) -> &StageResult {
+        &self.stages[0]
+    }
+
+    pub(crate) fn last(&self) -> &StageResult {
+        &self.stages[self.stages.len() - 1]
+    }
+
+    /// The relative change from the first stage's residual to the last's, in percent.
+    pub(crate) fn change(&self) -> f64 {
+        100.0 * (self.last().residual / self.first().residual - 1.0)
+    }
+}
+
+fn sparsity(point: &[f64]) -> f64 {
+    let largest = point.iter().map(|u| u.abs()).fold(0.0, f64::max);
+    point.iter().filter(|u| u.abs() <= NEGLIGIBLE * largest).count() as f64 / point.len() as f64
 }

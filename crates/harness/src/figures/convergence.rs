@@ -4,8 +4,8 @@ use anyhow::Result;
 use fw_solver::{FrankWolfe, L1Ball, Stop};
 use plotters::chart::SeriesLabelPosition::{LowerLeft, LowerRight};
 
-use super::chart::{Chart, Mark, draw};
 use crate::bounds::{self, Bounded, OracleError, record};
+use crate::chart::{Chart, Mark, draw};
 
 pub(super) fn figures() -> Result<Vec<(&'static str, String)>> {
     let charts = [

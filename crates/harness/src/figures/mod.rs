@@ -1,6 +1,5 @@
 //! The generated parts of the manual.
 
-mod chart;
 mod convergence;
 mod thesis;
 
@@ -8,8 +7,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::{DEFAULT_RUN, Outcome, report, root, run, select};
-use chart::{Chart, Mark};
+use crate::chart::{self, Chart, Mark};
+use crate::experiment::select;
+use crate::outcome::{DEFAULT_RUN, Outcome, run};
+use crate::published::root;
+use crate::report;
 
 /// Each generated file with what it should hold, given the eleven `outcomes` of the default run.
 pub fn generate(outcomes: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {

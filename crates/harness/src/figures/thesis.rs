@@ -7,8 +7,8 @@ use gd_solver::{GradientDescent, StepRule};
 use plotters::chart::SeriesLabelPosition::{UpperLeft, UpperMiddle};
 use prox_solver::ProximalPoint;
 
-use super::chart::{Chart, Mark, draw, surface};
 use crate::bounds::{iterations, record};
+use crate::chart::{Chart, Mark, draw, surface};
 
 pub(super) fn figures() -> Result<Vec<(&'static str, String)>> {
     let [far, near, trace] =
@@ -123,7 +123,7 @@ fn neuron() -> Result<String> {
     let risk =
         std::cell::RefCell::new(Risk::new(&neuron, Matrix::column(&x), Matrix::column(&y), loss)?);
     surface(
-        "3.5: a logistic neuron's risk over its weight and bias, p = 0.5",
+        "3.5: a logistic neuron's risk at p = 0.5, on 11 points of our own",
         30.0,
         |weight, bias| risk.borrow_mut().value(&[weight, bias]),
     )

@@ -1,40 +1,65 @@
 //! Outcomes as tables, JSON and CSV.
 
-use std::io::Write;
+pub(crate) mod evidence;
+pub(crate) mod markdown;
+pub(crate) mod rows;
 
-use anyhow::Result;
-use comfy_table::Table;
-use comfy_table::presets::ASCII_MARKDOWN;
 use serde_json::json;
 
-use crate::experiment::Solver;
-use crate::{Outcome, Verdict};
-
-pub(crate) fn markdown(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    format!("{}\n", Table::new().load_style(ASCII_MARKDOWN).set_header(header).add_rows(rows))
-}
+use crate::outcome::{Outcome, Verdict};
+use evidence::Tally;
+use markdown::markdown;
+pub use rows::csv;
 
 /// A table of cells and a table of runs for each solver, in Markdown. Only `with_times` do two runs differ.
+///
+/// Files that stand for several experiments, as the controls do, get their medians and a tally each.
 pub fn tables(outcomes: &[Outcome], with_times: bool) -> String {
-    let (proximal, frank_wolfe): (Vec<&Outcome>, _) = outcomes
-        .iter()
-        .partition(|outcome| matches!(outcome.experiment.file.solver, Solver::Proximal { .. }));
-    let groups = [("Proximal point method", proximal), ("Frank-Wolfe", frank_wolfe)];
+    if outcomes.iter().all(|outcome| outcome.experiment.shared_file.is_some()) {
+        return [medians(outcomes), tallies(outcomes)].join("\n");
+    }
+    let family = |outcome: &Outcome| outcome.experiment.stages[0].family();
+    let mut titles = Vec::new();
+    for title in outcomes.iter().map(family) {
+        if !titles.contains(&title) {
+            titles.push(title);
+        }
+    }
     let mut sections = Vec::new();
-    for (title, group) in groups.iter().filter(|(_, group)| !group.is_empty()) {
-        sections.extend([format!("### {title}\n"), cells(group), runs(group, with_times)]);
+    for title in titles {
+        let group: Vec<&Outcome> = outcomes.iter().filter(|one| family(one) == title).collect();
+        sections.extend([format!("### {title}\n"), cells(&group), runs(&group, with_times)]);
         sections.extend(group.iter().filter_map(|outcome| {
             Some(format!("{} is a known deviation: {}.\n", outcome.id(), outcome.deviation()?))
         }));
     }
-    sections.push(tally(outcomes));
+    if outcomes.iter().any(Outcome::is_published) {
+        let Tally { matches, judged, inside, .. } = Tally::of(&outcomes.iter().collect::<Vec<_>>());
+        sections.push(format!(
+            "{matches} of {judged} judged cells match. Published figures inside our 95% band: {inside}.\n"
+        ));
+    }
     sections.join("\n")
+}
+
+/// How the experiments of each file agree with the thesis. Those with a file to themselves share a row.
+pub fn tallies(outcomes: &[Outcome]) -> String {
+    let files = outcomes.chunk_by(|a, b| a.experiment.shared_file == b.experiment.shared_file);
+    let groups: Vec<_> = files.filter(|file| file[0].is_published()).map(tally_row).collect();
+    if groups.is_empty() { String::new() } else { evidence::table(&["run"], &groups) }
+}
+
+fn tally_row(file: &[Outcome]) -> (Vec<String>, Vec<&Outcome>) {
+    let first = &file[0].experiment;
+    let title = if first.shared_file.is_some() { &first.settings.title } else { "the thesis's" };
+    (vec![title.to_owned()], file.iter().collect())
 }
 
 fn cells(outcomes: &[&Outcome]) -> String {
     let rows = outcomes.iter().flat_map(|outcome| {
-        let file = &outcome.experiment.file;
-        let [first, second] = file.training.exponents.map(|p| format!("residual, p = {p}"));
+        let (file, stages) = (&outcome.experiment.settings, &outcome.experiment.stages);
+        let [first, second] =
+            [0, stages.len() - 1].map(|index| format!("residual, {}", stages[index].name));
         let names = [first, second, "change, mean %".into(), "change, sd %".into()];
         outcome.cells.iter().zip(names).zip([&file.id[..], &file.title, "", ""]).map(
             |((cell, name), label)| {
@@ -72,7 +97,8 @@ fn runs(outcomes: &[&Outcome], with_times: bool) -> String {
     let width = if with_times { 7 } else { 5 };
     let row = |outcome: &&Outcome| {
         let share = |(reason, count): (String, usize)| {
-            format!("{reason} {:.1}%", 50.0 * count as f64 / outcome.trials.len() as f64)
+            let stages = outcome.trials.len() * outcome.experiment.stages.len();
+            format!("{reason} {:.1}%", 100.0 * count as f64 / stages as f64)
         };
         let row = [
             outcome.id().into(),
@@ -90,25 +116,6 @@ fn runs(outcomes: &[&Outcome], with_times: bool) -> String {
         row[..width].to_vec()
     };
     markdown(&header[..width], outcomes.iter().map(row))
-}
-
-fn tally(outcomes: &[Outcome]) -> String {
-    let judged: Vec<_> = outcomes
-        .iter()
-        .flat_map(|outcome| outcome.cells)
-        .filter(|cell| matches!(cell.verdict, Verdict::Match | Verdict::Miss))
-        .collect();
-    let matches = judged.iter().filter(|cell| cell.verdict == Verdict::Match).count();
-    let inside = judged
-        .iter()
-        .filter(|cell| {
-            cell.published.is_some_and(|figure| (cell.low..=cell.high).contains(&figure))
-        })
-        .count();
-    format!(
-        "{matches} of {} judged cells match. Published figures inside our 95% band: {inside}.\n",
-        judged.len()
-    )
 }
 
 /// Our medians alone, one row an experiment, with the misses marked.
@@ -145,42 +152,4 @@ pub fn json(outcomes: &[Outcome]) -> String {
         })
     };
     format!("{:#}\n", outcomes.iter().map(object).collect::<serde_json::Value>())
-}
-
-/// One row for each problem.
-pub fn csv(outcomes: &[Outcome], output: impl Write) -> Result<()> {
-    let mut writer = csv::Writer::from_writer(output);
-    let per_stage = ["l2", "lp"].map(|stage| {
-        ["residual", "iterations", "values", "gradients", "stop"]
-            .map(|name| format!("{name}_{stage}"))
-    });
-    writer.write_record(
-        ["id", "replicate", "problem", "change", "predict_zero"]
-            .map(String::from)
-            .iter()
-            .chain(per_stage.as_flattened()),
-    )?;
-    for outcome in outcomes {
-        let problems = outcome.experiment.problems();
-        for (index, trial) in outcome.trials.iter().enumerate() {
-            let stages = trial.stages.map(|stage| {
-                (
-                    stage.residual,
-                    stage.iterations,
-                    stage.evaluations.values,
-                    stage.evaluations.gradients,
-                    stage.reason.to_string(),
-                )
-            });
-            writer.serialize((
-                outcome.id(),
-                index / problems + 1,
-                index % problems + 1,
-                trial.change(),
-                trial.zero_error,
-                stages,
-            ))?;
-        }
-    }
-    Ok(writer.flush()?)
 }

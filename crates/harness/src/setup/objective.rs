@@ -3,7 +3,7 @@
 use fnn_model::{Error, Objective, Risk};
 use solver_core::central_differences;
 
-use crate::experiment::{BatchDraw, BatchUse, Gradient, Reading};
+use crate::file::settings::{BatchDraw, BatchUse, Gradient, Reading};
 
 pub(crate) struct ReadRisk<'a> {
     risk: Risk<'a>,

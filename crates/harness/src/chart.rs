@@ -4,18 +4,23 @@ use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use crate::report::markdown::rounded;
+use crate::statistics::Interval;
+
 const PANEL: (u32, u32) = (520, 340);
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 5] = [
+const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
     RGBColor(204, 121, 167),
     RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+pub(crate) enum Mark {
     Line,
     Dots,
     Crosses,
@@ -25,36 +30,79 @@ pub(super) enum Mark {
 
 type Points = Vec<(f64, f64)>;
 
+struct Series {
+    name: String,
+    mark: Mark,
+    colour: usize,
+    points: Points,
+}
+
 #[derive(Default)]
-pub(super) struct Chart {
+pub(crate) struct Chart {
     texts: [String; 3],
-    series: Vec<(String, Mark, Points)>,
+    series: Vec<Series>,
     logarithmic: (bool, bool),
     categories: Vec<String>,
     legend: Option<SeriesLabelPosition>,
 }
 
 impl Chart {
-    pub(super) fn new(title: &str, x: &str, y: &str) -> Self {
+    pub(crate) fn new(title: &str, x: &str, y: &str) -> Self {
         Self { texts: [title, x, y].map(String::from), ..Self::default() }
     }
 
     /// Call it before adding series.
-    pub(super) fn logarithmic(self, x: bool, y: bool) -> Self {
+    pub(crate) fn logarithmic(self, x: bool, y: bool) -> Self {
         Self { logarithmic: (x, y), ..self }
     }
 
     /// Names the whole numbers of the x axis.
-    pub(super) fn categories(self, categories: Vec<String>) -> Self {
+    pub(crate) fn categories(self, categories: Vec<String>) -> Self {
         Self { categories, ..self }
     }
 
-    pub(super) fn legend(self, position: SeriesLabelPosition) -> Self {
+    pub(crate) fn legend(self, position: SeriesLabelPosition) -> Self {
         Self { legend: Some(position), ..self }
     }
 
-    pub(super) fn add(
+    /// Adds a series in the next colour.
+    pub(crate) fn add(
+        self,
+        name: &str,
+        mark: Mark,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        let colour = self.next_colour();
+        self.add_in(colour, name, mark, points)
+    }
+
+    /// Adds estimates with their intervals, in one colour. On a numeric axis, a line joins them.
+    pub(crate) fn intervals(self, name: &str, mut points: Vec<(f64, Interval)>) -> Self {
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let colour = self.next_colour();
+        let centres = || points.iter().map(|(x, interval)| (*x, interval.centre));
+        let is_drawable = |y: f64| y.is_finite() && (y > 0.0 || !self.logarithmic.1);
+        let ends: Points = points
+            .iter()
+            .filter(|(_, interval)| is_drawable(interval.low) && is_drawable(interval.high))
+            .flat_map(|&(x, interval)| [(x, interval.low), (x, interval.high)])
+            .collect();
+        let chart =
+            self.add_in(colour, "", Mark::Bars, ends).add_in(colour, name, Mark::Dots, centres());
+        if chart.categories.is_empty() {
+            chart.add_in(colour, "", Mark::Line, centres())
+        } else {
+            chart
+        }
+    }
+
+    fn next_colour(&self) -> usize {
+        self.series.last().map_or(0, |series| series.colour + 1)
+    }
+
+    fn add_in(
         mut self,
+        colour: usize,
         name: &str,
         mark: Mark,
         points: impl IntoIterator<Item = (f64, f64)>,
@@ -62,17 +110,15 @@ impl Chart {
         let place = |value, logarithmic| if logarithmic { libm::log10(value) } else { value };
         let points = points
             .into_iter()
-            .map(|(x, y)| (place(x, self.logarithmic.0), place(y, self.logarithmic.1)));
-        self.series.push((
-            name.into(),
-            mark,
-            points.filter(|(x, y)| x.is_finite() && y.is_finite()).collect(),
-        ));
+            .map(|(x, y)| (place(x, self.logarithmic.0), place(y, self.logarithmic.1)))
+            .filter(|(x, y)| x.is_finite() && y.is_finite())
+            .collect();
+        self.series.push(Series { name: name.into(), mark, colour, points });
         self
     }
 
     /// Adds the graph of a function.
-    pub(super) fn curve(
+    pub(crate) fn curve(
         self,
         name: &str,
         (from, to): (f64, f64),
@@ -86,33 +132,35 @@ impl Chart {
     }
 
     fn range(&self, coordinate: fn(&(f64, f64)) -> f64) -> std::ops::Range<f64> {
-        let values = || self.series.iter().flat_map(|series| &series.2).map(coordinate);
+        let values = || self.series.iter().flat_map(|series| &series.points).map(coordinate);
         let (least, most) =
             (values().fold(f64::INFINITY, f64::min), values().fold(f64::NEG_INFINITY, f64::max));
-        least - 0.04 * (most - least)..most + 0.04 * (most - least)
+        if least > most {
+            return 0.0..1.0;
+        }
+        // Values that are all alike still need an axis.
+        let is_flat = most - least <= 1e-9 * most.abs().max(least.abs());
+        let margin = if is_flat { 0.1 * most.abs().max(1.0) } else { 0.04 * (most - least) };
+        least - margin..most + margin
     }
 
     fn draw(&self, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()> {
         let [title, x_name, y_name] = &self.texts;
+        let across = match self.categories.len() {
+            0 => self.range(|point| point.0),
+            count => -0.5..count as f64 - 0.5,
+        };
+        let up = self.range(|point| point.1);
         let mut chart = ChartBuilder::on(area)
             .caption(title, ("sans-serif", 18))
             .margin(10)
             .x_label_area_size(38)
             .y_label_area_size(55)
-            .build_cartesian_2d(self.range(|point| point.0), self.range(|point| point.1))?;
-        let number = |value: f64, logarithmic: bool| match (
-            logarithmic,
-            (value - value.round()).abs() < 1e-6,
-        ) {
-            (true, true) => format!("1e{}", value.round() + 0.0),
-            (true, false) => String::new(),
-            (false, _) => ((value * 1e6).round() / 1e6 + 0.0).to_string(),
-        };
-        let x_label = |&x: &f64| {
-            self.categories
-                .get(x.round() as usize)
-                .cloned()
-                .unwrap_or_else(|| number(x, self.logarithmic.0))
+            .build_cartesian_2d(across.clone(), up.clone())?;
+        let x_label = |&x: &f64| match self.categories.get(x.round() as usize) {
+            None if self.categories.is_empty() => tick(x, self.logarithmic.0, &across),
+            Some(name) if is_whole(x) => name.clone(),
+            _ => String::new(),
         };
         chart
             .configure_mesh()
@@ -123,10 +171,11 @@ impl Chart {
             .bold_line_style(BLACK.mix(0.08))
             .label_style(("sans-serif", 14))
             .x_label_formatter(&x_label)
-            .y_label_formatter(&|&y| number(y, self.logarithmic.1))
+            .y_label_formatter(&|&y| tick(y, self.logarithmic.1, &up))
             .draw()?;
 
-        for ((name, mark, points), colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
+        for Series { name, mark, colour, points } in &self.series {
+            let colour = &COLOURS[colour % COLOURS.len()];
             let (stroke, each) = (colour.stroke_width(2), points.iter().copied());
             let drawn = match mark {
                 Mark::Line => chart.draw_series(LineSeries::new(each, stroke)),
@@ -146,7 +195,7 @@ impl Chart {
                 });
             }
         }
-        if self.series.iter().any(|series| !series.0.is_empty()) {
+        if self.series.iter().any(|series| !series.name.is_empty()) {
             let position = self.legend.clone().unwrap_or(SeriesLabelPosition::UpperRight);
             chart
                 .configure_series_labels()
@@ -156,6 +205,23 @@ impl Chart {
                 .draw()?;
         }
         Ok(())
+    }
+}
+
+fn is_whole(value: f64) -> bool {
+    (value - value.round()).abs() < 1e-6
+}
+
+/// A logarithmic axis names its powers of ten, unless it is too short to have two of them.
+fn tick(value: f64, logarithmic: bool, axis: &std::ops::Range<f64>) -> String {
+    if !logarithmic {
+        ((value * 1e6).round() / 1e6 + 0.0).to_string()
+    } else if axis.end - axis.start < 2.0 {
+        rounded(libm::pow(10.0, value))
+    } else if is_whole(value) {
+        format!("1e{}", value.round() + 0.0)
+    } else {
+        String::new()
     }
 }
 
@@ -173,7 +239,7 @@ fn svg(
 }
 
 /// The charts as one picture, two to a row.
-pub(super) fn draw(charts: &[Chart]) -> Result<String> {
+pub(crate) fn draw(charts: &[Chart]) -> Result<String> {
     let (rows, columns) = (charts.len().div_ceil(2), charts.len().min(2));
     svg((PANEL.0 * columns as u32, PANEL.1 * rows as u32), |area| {
         charts
@@ -184,7 +250,7 @@ pub(super) fn draw(charts: &[Chart]) -> Result<String> {
 }
 
 /// A function between 0 and 1, over the square within `±reach`, as a surface.
-pub(super) fn surface(title: &str, reach: f64, height: impl Fn(f64, f64) -> f64) -> Result<String> {
+pub(crate) fn surface(title: &str, reach: f64, height: impl Fn(f64, f64) -> f64) -> Result<String> {
     const CELLS: i32 = 36;
     svg((640, 480), |area| {
         let mut chart = ChartBuilder::on(area)
