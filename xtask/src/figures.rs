@@ -1,11 +1,27 @@
-use anyhow::{Context, Result};
-use harness::DEFAULT_RUN;
+use anyhow::Result;
+use harness::{DEFAULT_RUN, figures, select};
 
-pub(crate) fn run() -> Result<()> {
-    let outcomes =
-        crate::reproduce::outcomes(&harness::select(&[])?, DEFAULT_RUN.0, DEFAULT_RUN.1)?;
-    for (path, contents) in harness::figures::generate(&outcomes)? {
-        std::fs::write(&path, contents).with_context(|| path.display().to_string())?;
+use crate::common::write;
+use crate::reproduce::outcomes;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Rerun the study of the exponent and the other readings instead, which takes minutes
+    #[arg(long)]
+    studies: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let (seed, replicates) = DEFAULT_RUN;
+    let files = if arguments.studies {
+        figures::studies::generate()?
+    } else {
+        let thesis = outcomes(&select(&[])?, seed, replicates)?;
+        let controls = outcomes(&select(&["controls".into()])?, seed, replicates)?;
+        figures::generate(&thesis, &controls)?
+    };
+    for (path, contents) in files {
+        write(&path, contents)?;
         eprintln!("wrote {}", path.display());
     }
     Ok(())

@@ -19,7 +19,7 @@ enum Task {
     /// Run an experiment under every combination of some settings, and compare them in pairs
     Sweep(sweep::Arguments),
     /// Redraw docs/figures, and rewrite the generated tables in docs/
-    Figures,
+    Figures(figures::Arguments),
     /// Time and score the peers beside us (needs Python 3.11 or later)
     Peers(peers::Arguments),
 }
@@ -28,7 +28,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(arguments) => reproduce::run(&arguments),
         Task::Sweep(arguments) => sweep::run(&arguments),
-        Task::Figures => figures::run(),
+        Task::Figures(arguments) => figures::run(&arguments),
         Task::Peers(arguments) => peers::run(&arguments),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -1,47 +1,41 @@
 //! The generated parts of the manual.
 
 mod convergence;
+mod page;
+pub mod studies;
 mod thesis;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::chart::{self, Chart, Mark};
 use crate::experiment::select;
 use crate::outcome::{DEFAULT_RUN, Outcome, run};
-use crate::published::root;
-use crate::report;
+use crate::report::{self, evidence};
+use page::{figure, splice};
 
-/// Each generated file with what it should hold, given the eleven `outcomes` of the default run.
-pub fn generate(outcomes: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {
+/// Each generated file with what it should hold, given the default run's `outcomes` of the eleven
+/// experiments and of their `controls`.
+pub fn generate(outcomes: &[Outcome], controls: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {
     let mut figures = thesis::figures()?;
     figures.extend(convergence::figures()?);
     figures.push(("reproduction", reproduction(outcomes)?));
-    let mut files: Vec<_> = figures
-        .into_iter()
-        .map(|(name, svg)| (root().join(format!("docs/figures/{name}.svg")), svg))
-        .collect();
+    let mut files: Vec<_> = figures.into_iter().map(|(name, svg)| figure(name, svg)).collect();
 
     let unchosen = select(&["unchosen".into()])?;
     let unchosen: Vec<Outcome> = unchosen
         .iter()
         .map(|experiment| run(experiment, DEFAULT_RUN.0, 1, &|| {}))
         .collect::<Result<_>>()?;
-    let path = root().join("docs/reproduction.md");
-    let page = std::fs::read_to_string(&path).with_context(|| path.display().to_string())?;
-    let page = splice(&page, "tables", &report::tables(outcomes, false))?;
-    files.push((path, splice(&page, "unchosen", &report::medians(&unchosen))?));
+    let parts = [
+        ("tables", report::tables(outcomes, false)),
+        ("controls", report::tallies(&[outcomes, controls].concat())),
+        ("times", evidence::times(outcomes)),
+        ("unchosen", report::medians(&unchosen)),
+    ];
+    files.push(splice("reproduction", &parts)?);
     Ok(files)
-}
-
-/// Replaces what stands between the markers of a generated part.
-fn splice(page: &str, name: &str, part: &str) -> Result<String> {
-    let (open, close) = (format!("<!-- generated: {name} -->\n"), "<!-- end -->");
-    let (before, rest) =
-        page.split_once(&open).with_context(|| format!("the page lacks `{}`", open.trim()))?;
-    let (_, after) = rest.split_once(close).with_context(|| format!("the page lacks `{close}`"))?;
-    Ok(format!("{before}{open}\n{part}\n{close}{after}"))
 }
 
 fn reproduction(outcomes: &[Outcome]) -> Result<String> {
