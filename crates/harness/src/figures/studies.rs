@@ -7,34 +7,46 @@ use anyhow::Result;
 use super::page::{figure, splice};
 use crate::chart;
 use crate::outcome::DEFAULT_RUN;
-use crate::sweep::Sweep;
+use crate::sweep::{Results, Sweep};
 
 /// p = 1 comes first, and so is the baseline.
 const EXPONENTS: &str = "stages.2.loss.p=1,0.1,0.25,0.5,0.75,1.5,2";
 const WRONG_SHARES: &str = "data.corrupted_share=0,0.15,0.3,0.45";
+/// The checks on the study compare one quasinorm with the baseline.
+const TWO_EXPONENTS: &str = "stages.2.loss.p=1,0.5";
+const THESIS_START: &str = "stages.1.loss.p=2";
+/// 3,000, 30,000 and 100,000 iterations.
+const BUDGETS: &str = "reading.differentiated_rows=2400000,24000000,80000000";
 const HALVINGS: &str = "reading.max_halvings=5,10,None";
+
+fn sweep(name: &str, vary: &[&str], replicates: usize) -> Result<Results> {
+    let vary: Vec<String> = vary.iter().map(|&field| field.into()).collect();
+    Sweep::new(&[name.into()], &vary, replicates)?.run(DEFAULT_RUN.0, &|| {})
+}
 
 /// Runs the sweeps, and gives each of their files with what it should hold.
 pub fn generate() -> Result<Vec<(PathBuf, String)>> {
-    let (seed, replicates) = DEFAULT_RUN;
-    let by_exponent = |id: &str| Sweep::new(&[id.into()], &[EXPONENTS.into(), WRONG_SHARES.into()], 1)?.run(seed, &|| {});
-    let by_halvings = |id: &str| Sweep::new(&[id.into()], &[HALVINGS.into()], replicates)?.run(seed, &|| {});
+    let proximal = sweep("converged-prox", &[EXPONENTS, WRONG_SHARES], 1)?;
+    let frank_wolfe = sweep("converged-fw", &[EXPONENTS, WRONG_SHARES], 1)?;
+    let thesis_start = sweep("converged-prox", &[TWO_EXPONENTS, WRONG_SHARES, THESIS_START], 1)?;
+    let budgets = sweep("converged-fw", &[TWO_EXPONENTS, BUDGETS], 1)?;
 
-    let (proximal, frank_wolfe) = (by_exponent("converged-prox")?, by_exponent("converged-fw")?);
-        let mut charts = Vec::from(proximal.charts("Proximal point method: test error"));
-        charts.extend(frank_wolfe.charts("Frank-Wolfe: test error"));
-        let corner = "p, by share of wrong labels";
-        let exponents = [
-            ("proximal", proximal.cross_table(corner)),
-            ("frank-wolfe", frank_wolfe.cross_table(corner)),
-        ];
-        let readings = [
-            ("proximal readings", by_halvings("prox")?.evidence()),
-            ("frank-wolfe readings", by_halvings("fw")?.evidence()),
-        ];
-        Ok(vec![
-            figure("exponent", chart::draw(&charts)?),
-            splice("exponent", &exponents)?,
-            splice("reproduction", &readings)?,
-])
+    let mut charts = Vec::from(proximal.charts("Proximal point method: test error"));
+    charts.extend(frank_wolfe.charts("Frank-Wolfe: test error"));
+    let by_share = "p, by share of wrong labels";
+    let exponents = [
+        ("proximal", proximal.cross_table(by_share)),
+        ("thesis start", thesis_start.cross_table(by_share)),
+        ("frank-wolfe", frank_wolfe.cross_table(by_share)),
+        ("budgets", budgets.cross_table("p, by differentiated rows")),
+    ];
+    let readings = [
+        ("proximal readings", sweep("prox", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
+        ("frank-wolfe readings", sweep("fw", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
+    ];
+    Ok(vec![
+        figure("exponent", chart::draw(&charts)?),
+        splice("exponent", &exponents)?,
+        splice("reproduction", &readings)?,
+    ])
 }

@@ -96,7 +96,7 @@ impl Results {
         evidence::table(&fields, &(0..self.grid.len()).map(group).collect::<Vec<_>>())
     }
 
-    /// The ratios of one experiment over two fields: a row for each value of the first, and a column
+    /// The ratios of one experiment over its first two fields: a row for each value of the first, and a column
     /// for each of the second. The baseline's row has its residuals.
     pub(crate) fn cross_table(&self, corner: &str) -> String {
         let count = self.grid.first_count();
@@ -114,7 +114,7 @@ impl Results {
             [self.grid.labels(first)[0].clone()].into_iter().chain(cells).collect()
         };
         let columns: Vec<String> =
-            baselines().map(|index| self.grid.labels(index)[1..].join(", ")).collect();
+            baselines().map(|index| self.grid.labels(index).remove(1)).collect();
         let header: Vec<&str> =
             [corner].into_iter().chain(columns.iter().map(String::as_str)).collect();
         let shares: Vec<f64> = self.outcomes.iter().map(ended_share).collect();
