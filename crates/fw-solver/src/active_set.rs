@@ -1,7 +1,14 @@
 //! The current point as a convex combination, for pairwise steps.
 
-/// Points of the set with their weights: the start, and the vertices that the oracle has given.
-pub(crate) struct ActiveSet {
+use solver_core::Error;
+use solver_core::driver::require;
+
+/// A point as a convex combination of *atoms*: the start, until its weight is used up, and the
+/// vertices that the oracle has given. See [`FrankWolfe::minimize_from`](crate::FrankWolfe::minimize_from).
+///
+/// If the atoms come to hold over eight million entries, the current point replaces them all.
+#[derive(Clone, Debug)]
+pub struct ActiveSet {
     /// Only the first `count` are in use. The others keep their memory for later vertices.
     atoms: Vec<Atom>,
     count: usize,
@@ -14,7 +21,7 @@ pub(crate) struct ActiveSet {
 
 const MOST_ENTRIES: usize = 1 << 23;
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct Atom {
     weight: f64,
     /// The entries that are not zero, with their indices.
@@ -26,7 +33,8 @@ fn entries(point: &[f64]) -> impl Iterator<Item = (usize, f64)> {
 }
 
 impl ActiveSet {
-    pub(crate) fn new(start: &[f64]) -> Self {
+    /// The single atom `start`.
+    pub fn new(start: &[f64]) -> Self {
         let atoms = vec![Atom { weight: 1.0, entries: entries(start).collect() }, Atom::default()];
         Self {
             atoms,
@@ -35,6 +43,39 @@ impl ActiveSet {
             toward: 0,
             ranges: start.iter().map(|&u| (u, u)).collect(),
         }
+    }
+
+    /// These `(weight, atom)`. The weights are at least 0, and are scaled to sum to 1.
+    pub fn from_atoms<A: AsRef<[f64]>>(
+        atoms: impl IntoIterator<Item = (f64, A)>,
+    ) -> Result<Self, Error> {
+        let atoms: Vec<(f64, A)> = atoms.into_iter().collect();
+        let total =
+            require::positive("the sum of the weights", atoms.iter().map(|atom| atom.0).sum())?;
+        let mut active = Self::new(atoms[0].1.as_ref());
+        active.atoms[0].weight = 0.0;
+        for (weight, atom) in &atoms {
+            require::length("an atom", atom.as_ref().len(), active.ranges.len())?;
+            let index = active.find_or_add(atom.as_ref());
+            active.atoms[index].weight += require::non_negative("a weight", *weight)? / total;
+        }
+        Ok(active)
+    }
+
+    /// Each atom that has weight, after that weight.
+    pub fn atoms(&self) -> impl Iterator<Item = (f64, Vec<f64>)> {
+        self.atoms[..self.count].iter().filter(|atom| atom.weight > 0.0).map(|atom| {
+            let mut point = vec![0.0; self.ranges.len()];
+            atom.entries.iter().for_each(|&(i, entry)| point[i] = entry);
+            (atom.weight, point)
+        })
+    }
+
+    /// The point that they stand for.
+    pub fn point(&self) -> Vec<f64> {
+        let mut point = vec![0.0; self.ranges.len()];
+        self.place(0.0, &mut point);
+        point
     }
 
     /// Bounds the memory, by starting again from `point` once the atoms hold too much.
@@ -100,7 +141,7 @@ impl ActiveSet {
             atom.entries.iter().for_each(|&(i, entry)| trial[i] += weight * entry);
         }
         for (u, &(low, high)) in trial.iter_mut().zip(&self.ranges) {
-            *u = u.clamp(low, high);
+            *u = u.max(low).min(high);
         }
     }
 

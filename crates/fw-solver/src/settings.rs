@@ -1,11 +1,12 @@
 use std::ops::ControlFlow;
 
-use solver_core::driver::{Cursor, run};
+use solver_core::driver::run;
 use solver_core::sets::{LinearOracle, Membership, Polytope};
 use solver_core::{Error, Iteration, Objective, Schedule, Solution, Stop};
 
-use crate::StepRule;
-use crate::method::Iterate;
+use crate::method::{Iterate, begin};
+use crate::stochastic::Values;
+use crate::{ActiveSet, StepRule, StochasticFrankWolfe};
 
 /// The Frank-Wolfe method on the set `S`.
 ///
@@ -22,19 +23,22 @@ use crate::method::Iterate;
 #[derive(Clone, Debug)]
 pub struct FrankWolfe<S> {
     pub(crate) set: S,
-    pub(crate) step_rule: StepRule,
+    pub(crate) step_rule: Option<StepRule>,
     pub(crate) slack: Schedule,
     pub(crate) oracle_error: Schedule,
-    pub(crate) pairwise: bool,
+    pairwise: bool,
     stop: Stop,
 }
 
 impl<S: LinearOracle + Membership> FrankWolfe<S> {
     /// Plain steps on `set`, under the adaptive rule.
+    ///
+    /// Those stall on a gradient that is an estimate. For such an objective, unless a step rule or
+    /// pairwise steps are set, it takes the steps of [`StochasticFrankWolfe`], with the value at each.
     pub fn new(set: S) -> Self {
         Self {
             set,
-            step_rule: StepRule::adaptive(),
+            step_rule: None,
             slack: Schedule::zero(),
             oracle_error: Schedule::zero(),
             pairwise: false,
@@ -53,7 +57,7 @@ impl<S: LinearOracle + Membership> FrankWolfe<S> {
 
     /// Sets how the step is chosen. The default is [`StepRule::adaptive`].
     pub fn step_rule(self, step_rule: StepRule) -> Self {
-        Self { step_rule, ..self }
+        Self { step_rule: Some(step_rule), ..self }
     }
 
     /// Sets νₜ, the rise that a rule with a search forgives. The terms are at least 0, and should be
@@ -90,8 +94,56 @@ impl<S: LinearOracle + Membership> FrankWolfe<S> {
         observer: impl FnMut(&Iteration<'_>) -> ControlFlow<()>,
     ) -> Result<Solution, Error> {
         let start = start.into();
-        self.set.check_start(&start)?;
-        let mut cursor = Cursor::new(objective, start)?;
-        run(&mut Iterate::new(self, cursor.point()), &mut cursor, &self.stop, observer)
+        if self.pairwise {
+            return self.solve(
+                objective,
+                start.clone(),
+                Some(&mut ActiveSet::new(&start)),
+                observer,
+            );
+        }
+        if self.step_rule.is_none() && !objective.has_exact_gradient() {
+            let solver = StochasticFrankWolfe::new(&self.set).stop(self.stop);
+            return solver.solve(objective, start, Values::AtEachStep, observer);
+        }
+        self.solve(objective, start, None, observer)
+    }
+
+    /// Takes pairwise steps from the point that `active` stands for, and leaves the last point's
+    /// atoms in it. Those must lie in the set.
+    pub fn minimize_from(
+        &self,
+        objective: &mut dyn Objective,
+        active: &mut ActiveSet,
+    ) -> Result<Solution, Error>
+    where
+        S: Polytope,
+    {
+        self.minimize_from_observed(objective, active, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`minimize_from`](Self::minimize_from), and shows each iterate to `observer`.
+    pub fn minimize_from_observed(
+        &self,
+        objective: &mut dyn Objective,
+        active: &mut ActiveSet,
+        observer: impl FnMut(&Iteration<'_>) -> ControlFlow<()>,
+    ) -> Result<Solution, Error>
+    where
+        S: Polytope,
+    {
+        active.atoms().try_for_each(|(_, atom)| self.set.check_start(&atom))?;
+        self.solve(objective, active.point(), Some(active), observer)
+    }
+
+    fn solve(
+        &self,
+        objective: &mut dyn Objective,
+        start: Vec<f64>,
+        active: Option<&mut ActiveSet>,
+        observer: impl FnMut(&Iteration<'_>) -> ControlFlow<()>,
+    ) -> Result<Solution, Error> {
+        let mut cursor = begin(&self.set, objective, start)?;
+        run(&mut Iterate::new(self, cursor.point(), active), &mut cursor, &self.stop, observer)
     }
 }

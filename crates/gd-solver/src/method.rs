@@ -12,6 +12,7 @@ pub(crate) struct Iterate<'a> {
     solver: &'a GradientDescent,
     /// The move per unit of step size.
     direction: Vec<f64>,
+    /// Under a projection, the move behind the certificate.
     scratch: Vec<f64>,
     /// η, or 0 before the first search.
     step_size: f64,
@@ -95,6 +96,15 @@ impl<O: Objective> Method<O> for Iterate<'_> {
         } else {
             0.0
         })
+    }
+
+    fn is_at_rounding(&mut self, cursor: &mut Cursor<O>) -> bool {
+        match &self.solver.geometry {
+            Geometry::Projected(set) => {
+                cursor.has_rounded_gradient(Some(&self.scratch), |trial| set.project(trial))
+            }
+            _ => cursor.has_rounded_gradient(None, |_| {}),
+        }
     }
 
     fn step(&mut self, cursor: &mut Cursor<O>, _t: usize) -> Result<Step, Error> {

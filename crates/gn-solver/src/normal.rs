@@ -6,14 +6,20 @@ use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatMut, Par};
 use quasinorm_loss::Loss;
 use solver_core::driver::vector::dot;
-use solver_core::{Objective, Residuals};
+use solver_core::{Failure, Objective, Residuals};
 
 /// Residuals per block: enough for a matrix product at full speed.
-const BLOCK: usize = 256;
+pub(crate) const BLOCK: usize = 256;
 
 pub(crate) struct NormalEquations<'a, L> {
     pub(crate) loss: L,
     pub(crate) ridge: Vec<f64>,
+    /// A fixed variable's two are equal.
+    pub(crate) bounds: Vec<(f64, f64)>,
+    /// The length of the weighted residuals, the ridge's among them, as of the last gradient.
+    pub(crate) length: f64,
+    /// Whether the loss then gave no weight to any of the rows that count.
+    pub(crate) rejects_all: bool,
     /// The lower triangle of `JᵀWJ`, as of the last gradient.
     pub(crate) matrix: Mat<f64>,
     /// Whether that matrix belongs to the current loss.
@@ -25,6 +31,8 @@ pub(crate) struct NormalEquations<'a, L> {
 pub(crate) struct Blocks<'a> {
     source: &'a mut dyn Residuals,
     row_weights: Option<&'a [f64]>,
+    /// The variables whose columns are taken as 0.
+    fixed: Vec<usize>,
     residuals: [f64; BLOCK],
     values: [f64; BLOCK],
     weights: [f64; BLOCK],
@@ -55,13 +63,14 @@ impl Blocks<'_> {
         lane_math::sum(&self.values[..length])
     }
 
-    /// Calls `visit(first, √W·r, √W·J)` for each block.
+    /// Calls `visit(first, √W·r, √W·J)` for each block, and says whether any row had weight.
     pub(crate) fn for_each(
         &mut self,
         loss: &dyn Loss,
         point: &[f64],
         mut visit: impl FnMut(usize, &[f64], &mut [f64]),
-    ) {
+    ) -> bool {
+        let mut has_weight = false;
         for (first, length) in self.spans() {
             let size = length * point.len();
             self.source.jacobian(
@@ -71,12 +80,17 @@ impl Blocks<'_> {
                 &mut self.jacobian[..size],
             );
             self.weigh(loss, first, length);
+            for &j in &self.fixed {
+                self.jacobian[j * length..][..length].fill(0.0);
+            }
             let roots = &mut self.weights[..length];
+            has_weight = has_weight || roots.iter().any(|&weight| weight > 0.0);
             lane_math::map(roots, f64::sqrt);
             scale_rows(&mut self.residuals[..length], roots);
             scale_rows(&mut self.jacobian[..size], roots);
             visit(first, &self.residuals[..length], &mut self.jacobian[..size]);
         }
+        has_weight
     }
 }
 
@@ -103,16 +117,28 @@ impl<'a, L: Loss> NormalEquations<'a, L> {
         loss: L,
         row_weights: Option<&'a [f64]>,
         ridge: Vec<f64>,
+        bounds: Vec<(f64, f64)>,
     ) -> Self {
+        let fixed = (0..bounds.len()).filter(|&j| bounds[j].0 == bounds[j].1).collect();
         let [residuals, values, weights] = [[0.0; BLOCK]; 3];
-        let jacobian = vec![0.0; BLOCK * ridge.len()];
-        let blocks =
-            RefCell::new(Blocks { source, row_weights, residuals, values, weights, jacobian });
+        let jacobian = vec![0.0; BLOCK.min(source.count()) * ridge.len()];
+        let blocks = RefCell::new(Blocks {
+            source,
+            row_weights,
+            fixed,
+            residuals,
+            values,
+            weights,
+            jacobian,
+        });
         Self {
             loss,
             matrix: Mat::zeros(ridge.len(), ridge.len()),
             has_matrix: false,
             ridge,
+            bounds,
+            length: 0.0,
+            rejects_all: false,
             blocks,
         }
     }
@@ -120,6 +146,22 @@ impl<'a, L: Loss> NormalEquations<'a, L> {
     /// The diagonal entry of `JᵀWJ + Λ`.
     pub(crate) fn curvature(&self, j: usize) -> f64 {
         self.matrix[(j, j)] + self.ridge[j]
+    }
+
+    /// Any entry of it.
+    pub(crate) fn entry(&self, i: usize, j: usize) -> f64 {
+        if i == j { self.curvature(j) } else { self.matrix[(i.max(j), i.min(j))] }
+    }
+
+    /// `sᵀ(JᵀWJ + Λ)s`.
+    pub(crate) fn curvature_along(&self, step: &[f64]) -> f64 {
+        let row =
+            |i: usize| step.iter().enumerate().map(|(j, s)| self.entry(i, j) * s).sum::<f64>();
+        step.iter().enumerate().map(|(i, s)| s * row(i)).sum()
+    }
+
+    pub(crate) fn is_fixed(&self, j: usize) -> bool {
+        self.bounds[j].0 == self.bounds[j].1
     }
 }
 
@@ -145,7 +187,10 @@ impl<L: Loss> Objective for NormalEquations<'_, L> {
         }
         self.matrix.fill(0.0);
         self.has_matrix = true;
-        self.blocks.get_mut().for_each(&self.loss, point, |_, residuals, jacobian| {
+        let mut squares = dot(gradient, point);
+        let blocks = self.blocks.get_mut();
+        let has_weight = blocks.for_each(&self.loss, point, |_, residuals, jacobian| {
+            squares += dot(residuals, residuals);
             for (slope, column) in gradient.iter_mut().zip(jacobian.chunks_exact(residuals.len())) {
                 *slope += dot(column, residuals);
             }
@@ -165,5 +210,14 @@ impl<L: Loss> Objective for NormalEquations<'_, L> {
                 Par::Seq,
             );
         });
+        self.length = squares.sqrt();
+        self.rejects_all = !has_weight
+            && blocks
+                .row_weights
+                .map_or(blocks.count() > 0, |all| all.iter().any(|&weight| weight > 0.0));
+    }
+
+    fn take_failure(&mut self) -> Option<Failure> {
+        self.blocks.get_mut().source.take_failure()
     }
 }

@@ -5,9 +5,10 @@ use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Mat, MatMut, Par};
 use quasinorm_loss::Loss;
 use solver_core::Error;
-use solver_core::driver::{Cursor, Method, Step, require};
+use solver_core::driver::{Cursor, require};
 
-use crate::method::DampedStep;
+use crate::damped::DampedStep;
+use crate::inverse::Inverse;
 use crate::normal::NormalEquations;
 
 /// A run that the caller steps through, changing the loss and the ridge on the way.
@@ -34,11 +35,12 @@ pub struct Session<'a, L> {
 }
 
 impl<L: Loss> Session<'_, L> {
-    /// Takes one step, and says whether it found one.
+    /// Takes one step, and says whether it found one. If the residuals fail, none is found, and
+    /// [`Residuals::take_failure`](crate::Residuals::take_failure) has the error.
     pub fn step(&mut self) -> bool {
         self.cursor.known_value();
         self.cursor.update_gradient();
-        matches!(self.method.step(&mut self.cursor, 0), Ok(Step::Moved(_)))
+        self.method.step(&mut self.cursor)
     }
 
     /// The current point.
@@ -65,7 +67,8 @@ impl<L: Loss> Session<'_, L> {
         Ok(())
     }
 
-    /// The diagonal of `(JᵀWJ + Λ)⁻¹`, or `None` if that matrix is not finite.
+    /// The diagonal of `(JᵀWJ + Λ)⁻¹`, or `None` if that matrix is not finite. It is ∞ for a
+    /// variable that neither the data nor a ridge determines, and 0 for a fixed one.
     ///
     /// Times the noise's variance, it is each variable's variance. `1 − λⱼ` times it is the share
     /// of variable j that the data determine, and those shares sum to the effective number of parameters.
@@ -74,10 +77,14 @@ impl<L: Loss> Session<'_, L> {
         if !self.cursor.objective().has_matrix {
             self.cursor.update_gradient();
         }
+        let (equations, dimension) = (self.cursor.objective(), self.point().len());
+        if (0..dimension).any(|j| equations.ridge[j] == 0.0 || equations.is_fixed(j)) {
+            return Some(Inverse::of(equations).ok()?.diagonal());
+        }
+        // Under a ridge the matrix is definite, and its Cholesky factor is the faster way.
         self.factorize()?;
-        let dimension = self.point().len();
         let mut inverse = Mat::zeros(dimension, dimension);
-        invert_lower_triangular(inverse.as_mut(), self.method.factor.as_ref(), Par::Seq);
+        invert_lower_triangular(inverse.as_mut(), self.method.system.factor.as_ref(), Par::Seq);
         Some(inverse.col_iter().map(|column| column.squared_norm_l2()).collect())
     }
 
@@ -93,7 +100,7 @@ impl<L: Loss> Session<'_, L> {
         blocks.for_each(&equations.loss, point, |first, residuals, jacobian| {
             let rows = MatMut::from_column_major_slice_mut(jacobian, residuals.len(), point.len());
             solve_lower_triangular_in_place(
-                self.method.factor.as_ref(),
+                self.method.system.factor.as_ref(),
                 rows.transpose_mut(),
                 Par::Seq,
             );
@@ -111,9 +118,13 @@ impl<L: Loss> Session<'_, L> {
     fn factorize(&mut self) -> Option<()> {
         let equations = self.cursor.objective();
         self.method.update_scales(equations);
+        self.method.system.hold(|j| equations.is_fixed(j));
         [0.0, 1e-14, 1e-11, 1e-8]
             .into_iter()
-            .any(|damping| self.method.factorize(equations, damping))
+            .any(|damping| {
+                self.method.damp(damping);
+                self.method.system.factorize(equations)
+            })
             .then_some(())
     }
 }

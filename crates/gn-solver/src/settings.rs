@@ -2,11 +2,16 @@ use std::ops::ControlFlow;
 
 use quasinorm_loss::Loss;
 use solver_core::driver::{Cursor, require, run};
+use solver_core::sets::{BoxSet, Membership};
 use solver_core::{Error, Iteration, Residuals, Solution, Stop};
 
 use crate::Session;
-use crate::method::DampedStep;
+use crate::damped::DampedStep;
+use crate::method::TrustRegion;
 use crate::normal::NormalEquations;
+use crate::system::Here;
+
+type Bounds = Vec<(f64, f64)>;
 
 /// The shape of the term that shortens a step which went too far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,12 +26,17 @@ pub enum Damping {
 
 /// Damped, reweighted Gauss-Newton under the loss `L`.
 ///
-/// The certificate is the norm of the gradient, each entry over the root of its variable's curvature.
+/// The certificate is the norm of the gradient, each entry over the root of its variable's curvature,
+/// without the entries that a bound blocks. A tolerance of yours applies to it. By default, a run has
+/// converged when the undamped step is under about 10⁻⁸ of each variable or of its standard error,
+/// or when no step helps and the gradient is lost in rounding.
 #[derive(Clone, Debug)]
 pub struct GaussNewton<L> {
-    loss: L,
-    weights: Option<Vec<f64>>,
+    pub(crate) loss: L,
+    pub(crate) weights: Option<Vec<f64>>,
     ridge: Option<Vec<f64>>,
+    bounds: Option<BoxSet>,
+    fixed: Vec<usize>,
     damping: Damping,
     stop: Stop,
 }
@@ -38,6 +48,8 @@ impl<L: Loss + Clone> GaussNewton<L> {
             loss,
             weights: None,
             ridge: None,
+            bounds: None,
+            fixed: Vec::new(),
             damping: Damping::default(),
             stop: Stop::default(),
         }
@@ -55,6 +67,16 @@ impl<L: Loss + Clone> GaussNewton<L> {
         let ridge = ridge.into();
         require::all_non_negative("a ridge", &ridge)?;
         Ok(Self { ridge: Some(ridge), ..self })
+    }
+
+    /// Sets `(lower, upper)` for each variable. Either may be infinite. The start must lie within them.
+    pub fn bounds(self, bounds: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
+        Ok(Self { bounds: Some(BoxSet::new(bounds)?), ..self })
+    }
+
+    /// Keeps the variables with these indices at their starting values.
+    pub fn fixed(self, indices: impl IntoIterator<Item = usize>) -> Self {
+        Self { fixed: indices.into_iter().collect(), ..self }
     }
 
     /// Sets the shape of the damping. The default is [`Damping::Scaled`].
@@ -83,8 +105,8 @@ impl<L: Loss + Clone> GaussNewton<L> {
         start: impl Into<Vec<f64>>,
         observer: impl FnMut(&Iteration<'_>) -> ControlFlow<()>,
     ) -> Result<Solution, Error> {
-        let Session { mut cursor, mut method } = self.start(residuals, start)?;
-        run(&mut method, &mut cursor, &self.stop, observer)
+        let mut cursor = self.cursor(residuals, start.into())?;
+        run(&mut TrustRegion::new(&cursor, self.damping), &mut cursor, &self.stop, observer)
     }
 
     /// Sets up a run that the caller steps through. The stop rules do not apply to it.
@@ -93,6 +115,27 @@ impl<L: Loss + Clone> GaussNewton<L> {
         residuals: &'a mut dyn Residuals,
         start: impl Into<Vec<f64>>,
     ) -> Result<Session<'a, L>, Error> {
+        let cursor = self.cursor(residuals, start.into())?;
+        let method = DampedStep::new(&cursor.objective().bounds, self.damping);
+        Ok(Session { cursor, method })
+    }
+
+    fn cursor<'a>(
+        &'a self,
+        residuals: &'a mut dyn Residuals,
+        start: Vec<f64>,
+    ) -> Result<Here<'a, L>, Error> {
+        let (ridge, bounds) = self.limits(residuals, &start)?;
+        let (loss, weights) = (self.loss.clone(), self.weights.as_deref());
+        Cursor::new(NormalEquations::new(residuals, loss, weights, ridge, bounds), start)
+    }
+
+    /// Checks the settings against the problem, and gives each variable's ridge and bounds.
+    pub(crate) fn limits(
+        &self,
+        residuals: &dyn Residuals,
+        start: &[f64],
+    ) -> Result<(Vec<f64>, Bounds), Error> {
         let dimension = residuals.dimension();
         require::that("the dimension", dimension as f64, dimension <= 10_000, "at most 10000")?;
         let ridge = self.ridge.clone().unwrap_or_else(|| vec![0.0; dimension]);
@@ -100,9 +143,21 @@ impl<L: Loss + Clone> GaussNewton<L> {
         if let Some(weights) = &self.weights {
             require::length("the list of weights", weights.len(), residuals.count())?;
         }
-        let equations =
-            NormalEquations::new(residuals, self.loss.clone(), self.weights.as_deref(), ridge);
-        let cursor = Cursor::new(equations, start.into())?;
-        Ok(Session { cursor, method: DampedStep::new(dimension, self.damping) })
+        require::length("the start", start.len(), dimension)?;
+        Ok((ridge, self.bounds_around(start)?))
+    }
+
+    pub(crate) fn bounds_around(&self, start: &[f64]) -> Result<Bounds, Error> {
+        let mut bounds = vec![(f64::NEG_INFINITY, f64::INFINITY); start.len()];
+        if let Some(set) = &self.bounds {
+            require::length("the list of bounds", set.bounds().len(), start.len())?;
+            set.check_start(start)?;
+            bounds.copy_from_slice(set.bounds());
+        }
+        for &j in &self.fixed {
+            require::that("a fixed index", j as f64, j < start.len(), "below the dimension")?;
+            bounds[j] = (start[j], start[j]);
+        }
+        Ok(bounds)
     }
 }

@@ -9,4 +9,5 @@ pub use inner::{BallDescent, InnerSolver, Subproblem};
 pub use lbfgs::Lbfgs;
 pub use settings::ProximalPoint;
 pub use solver_core::{Armijo, Error, Evaluations, FailedSearch, Iteration, Objective, Schedule};
+pub use solver_core::{Failure, IntoValue, objective_from_values, try_objective};
 pub use solver_core::{Solution, Stop, StopReason, objective};

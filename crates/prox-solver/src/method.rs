@@ -82,6 +82,10 @@ impl<O: Objective, I: InnerSolver> Method<O> for Outer<'_, I> {
         Ok(cursor.gradient_norm())
     }
 
+    fn is_at_rounding(&mut self, cursor: &mut Cursor<O>) -> bool {
+        cursor.has_rounded_gradient(None, |_| {})
+    }
+
     fn step(&mut self, cursor: &mut Cursor<O>, t: usize) -> Result<Step, Error> {
         let root_slack = match &self.rules.inner_test {
             InnerTest::Slack(slack) => {

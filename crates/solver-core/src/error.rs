@@ -1,3 +1,5 @@
+use crate::{Failure, StopReason};
+
 /// Why a setting, an argument or an objective was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -29,11 +31,31 @@ pub enum Error {
         "the start is outside the set; shrink it, or move it inside with `Projection::project`"
     )]
     StartOutsideSet,
+    /// A linear oracle was asked of a set that has no end.
+    #[error(
+        "the set is unbounded, so it has no linear oracle; give finite bounds, or use projected descent"
+    )]
+    UnboundedSet,
+    /// The caller's function ended the run.
+    #[error("the function failed: {0}")]
+    Failed(Failure),
+    /// A call that needs a solution did not reach one.
+    #[error(
+        "the run did not converge ({reason}); try a start nearer the answer, or a gentler loss"
+    )]
+    #[non_exhaustive]
+    NotConverged {
+        /// Why it ended.
+        reason: StopReason,
+        /// Where it ended.
+        point: Vec<f64>,
+    },
 }
 
 /// Checks that return the value, or an [`Error`] that names it.
 pub mod require {
     use super::Error;
+    use crate::{Failure, Solution, StopReason};
 
     /// Requires that `holds`, which `rule` puts into words.
     pub fn that(
@@ -68,6 +90,19 @@ pub mod require {
     /// Requires a value strictly between 0 and 1.
     pub fn fraction(name: &'static str, value: f64) -> Result<f64, Error> {
         that(name, value, value > 0.0 && value < 1.0, "above 0 and below 1")
+    }
+
+    /// Requires that the caller's function has not failed.
+    pub fn no_failure(failure: Option<Failure>) -> Result<(), Error> {
+        failure.map_or(Ok(()), |failure| Err(Error::Failed(failure)))
+    }
+
+    /// Requires that a run has converged.
+    pub fn converged(solution: Solution) -> Result<Solution, Error> {
+        match solution.reason {
+            StopReason::Converged => Ok(solution),
+            reason => Err(Error::NotConverged { reason, point: solution.point }),
+        }
     }
 
     /// Requires that `found` is the `expected` length.

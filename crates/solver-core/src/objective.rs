@@ -1,6 +1,12 @@
+use std::convert::Infallible;
+
+use crate::differences::Differences;
+use crate::failure::Guard;
+use crate::{Failure, IntoValue};
+
 /// A differentiable function to minimise.
 ///
-/// Evaluation cannot fail: where the function is undefined, return NaN. Solvers pass only slices
+/// Where the function is undefined, return NaN, and the solver backs off. Solvers pass only slices
 /// of length [`dimension`](Self::dimension).
 pub trait Objective {
     /// The number of variables.
@@ -33,6 +39,11 @@ pub trait Objective {
     fn has_exact_value(&self) -> bool {
         true
     }
+
+    /// To end the run with an error of your own, return NaN from the call that met it, and hand it over here.
+    fn take_failure(&mut self) -> Option<Failure> {
+        None
+    }
 }
 
 impl<O: Objective + ?Sized> Objective for &mut O {
@@ -63,33 +74,84 @@ impl<O: Objective + ?Sized> Objective for &mut O {
     fn has_exact_value(&self) -> bool {
         (**self).has_exact_value()
     }
+
+    fn take_failure(&mut self) -> Option<Failure> {
+        (**self).take_failure()
+    }
 }
 
 /// An [`Objective`] from two closures: `value(point)` and `gradient(point, output)`.
 pub fn objective(
     dimension: usize,
-    value: impl FnMut(&[f64]) -> f64,
-    gradient: impl FnMut(&[f64], &mut [f64]),
+    mut value: impl FnMut(&[f64]) -> f64,
+    mut gradient: impl FnMut(&[f64], &mut [f64]),
 ) -> impl Objective {
-    Closures { dimension, value, gradient }
+    try_objective::<Infallible>(
+        dimension,
+        move |point| Ok(value(point)),
+        move |point, output| {
+            gradient(point, output);
+            Ok(())
+        },
+    )
 }
 
-struct Closures<V, G> {
+/// As [`objective`], but an error from either closure ends the run, as [`Error::Failed`](crate::Error::Failed).
+pub fn try_objective<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
     dimension: usize,
-    value: V,
-    gradient: G,
+    value: impl FnMut(&[f64]) -> Result<f64, E>,
+    mut gradient: impl FnMut(&[f64], &mut [f64]) -> Result<(), E>,
+) -> impl Objective {
+    let gradient = move |_: &mut _, guard: &mut Guard, point: &[f64], output: &mut [f64]| {
+        if guard.call(|| gradient(point, output).map(|()| 0.0)).is_nan() {
+            output.fill(f64::NAN);
+        }
+    };
+    Closures { dimension, value, gradient, guard: Guard::default() }
 }
 
-impl<V: FnMut(&[f64]) -> f64, G: FnMut(&[f64], &mut [f64])> Objective for Closures<V, G> {
+/// An [`Objective`] from its value alone, which may be an `f64` or a `Result`.
+///
+/// A gradient is by [`central_differences`](crate::central_differences). It costs at least two values for each
+/// variable, which [`Evaluations`](crate::Evaluations) does not count. They may lie a little outside a solver's set.
+pub fn objective_from_values<V: IntoValue, F: FnMut(&[f64]) -> V>(
+    dimension: usize,
+    value: F,
+) -> impl Objective {
+    let mut differences = Differences::default();
+    let gradient = move |value: &mut F, guard: &mut Guard, point: &[f64], output: &mut [f64]| {
+        differences.gradient(|moved| guard.call(|| value(moved)), point, output);
+    };
+    Closures { dimension, value, gradient, guard: Guard::default() }
+}
+
+/// The gradient is lent the value, in case it is made of that.
+struct Closures<F, G> {
+    dimension: usize,
+    value: F,
+    gradient: G,
+    guard: Guard,
+}
+
+impl<V, F, G> Objective for Closures<F, G>
+where
+    V: IntoValue,
+    F: FnMut(&[f64]) -> V,
+    G: FnMut(&mut F, &mut Guard, &[f64], &mut [f64]),
+{
     fn dimension(&self) -> usize {
         self.dimension
     }
 
     fn value(&mut self, point: &[f64]) -> f64 {
-        (self.value)(point)
+        self.guard.call(|| (self.value)(point))
     }
 
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) {
-        (self.gradient)(point, gradient);
+        (self.gradient)(&mut self.value, &mut self.guard, point, gradient);
+    }
+
+    fn take_failure(&mut self) -> Option<Failure> {
+        self.guard.take()
     }
 }

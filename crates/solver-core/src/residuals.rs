@@ -1,3 +1,7 @@
+use crate::differences::Differences;
+use crate::failure::Guard;
+use crate::{Failure, IntoValue};
+
 /// The residuals of a regression, without a loss.
 ///
 /// Solvers ask for them in blocks, so that memory does not grow with their number. Where a
@@ -21,6 +25,11 @@ pub trait Residuals {
         residuals: &mut [f64],
         jacobian: &mut [f64],
     );
+
+    /// To end the run with an error of your own, write NaN in the call that met it, and hand it over here.
+    fn take_failure(&mut self) -> Option<Failure> {
+        None
+    }
 }
 
 /// [`Residuals`] from one closure: `residual(point, index, gradient)` returns the residual with
@@ -30,7 +39,36 @@ pub fn residuals(
     count: usize,
     residual: impl FnMut(&[f64], usize, &mut [f64]) -> f64,
 ) -> impl Residuals {
-    RowByRow { dimension, count, residual, row: Vec::new() }
+    RowByRow { dimension, count, residual, row: Vec::new(), guard: Guard::default() }
+}
+
+/// As [`residuals`], but an error from the closure ends the run, as [`Error::Failed`](crate::Error::Failed).
+pub fn try_residuals<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+    dimension: usize,
+    count: usize,
+    residual: impl FnMut(&[f64], usize, &mut [f64]) -> Result<f64, E>,
+) -> impl Residuals {
+    RowByRow { dimension, count, residual, row: Vec::new(), guard: Guard::default() }
+}
+
+/// [`Residuals`] without derivatives: `residual(point, index)` returns an `f64` or a `Result`.
+///
+/// A Jacobian is by [`central_differences`](crate::central_differences), with shorter steps for a variable that is large
+/// beside its effect's width. It costs at least two values for each variable, which
+/// [`Evaluations`](crate::Evaluations) does not count. They may lie a little outside a solver's bounds: return NaN there, and
+/// the other side serves alone.
+pub fn residuals_from_values<V: IntoValue>(
+    dimension: usize,
+    count: usize,
+    residual: impl FnMut(&[f64], usize) -> V,
+) -> impl Residuals {
+    Differenced {
+        dimension,
+        count,
+        residual,
+        differences: Differences::default(),
+        guard: Guard::default(),
+    }
 }
 
 struct RowByRow<F> {
@@ -38,9 +76,10 @@ struct RowByRow<F> {
     count: usize,
     residual: F,
     row: Vec<f64>,
+    guard: Guard,
 }
 
-impl<F: FnMut(&[f64], usize, &mut [f64]) -> f64> Residuals for RowByRow<F> {
+impl<V: IntoValue, F: FnMut(&[f64], usize, &mut [f64]) -> V> Residuals for RowByRow<F> {
     fn dimension(&self) -> usize {
         self.dimension
     }
@@ -64,10 +103,60 @@ impl<F: FnMut(&[f64], usize, &mut [f64]) -> f64> Residuals for RowByRow<F> {
         self.row.resize(point.len(), 0.0);
         for (i, residual) in residuals.iter_mut().enumerate() {
             self.row.fill(0.0);
-            *residual = (self.residual)(point, first + i, &mut self.row);
+            *residual = self.guard.call(|| (self.residual)(point, first + i, &mut self.row));
             for (column, &derivative) in jacobian.chunks_exact_mut(rows).zip(&self.row) {
                 column[i] = derivative;
             }
         }
+    }
+
+    fn take_failure(&mut self) -> Option<Failure> {
+        self.guard.take()
+    }
+}
+
+struct Differenced<F> {
+    dimension: usize,
+    count: usize,
+    residual: F,
+    differences: Differences,
+    guard: Guard,
+}
+
+impl<V: IntoValue, F: FnMut(&[f64], usize) -> V> Residuals for Differenced<F> {
+    fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn residuals(&mut self, point: &[f64], first: usize, residuals: &mut [f64]) {
+        for (index, residual) in (first..).zip(residuals) {
+            *residual = self.guard.call(|| (self.residual)(point, index));
+        }
+    }
+
+    fn jacobian(
+        &mut self,
+        point: &[f64],
+        first: usize,
+        residuals: &mut [f64],
+        jacobian: &mut [f64],
+    ) {
+        self.residuals(point, first, residuals);
+        let mut differences = std::mem::take(&mut self.differences);
+        differences.jacobian(
+            &mut |moved, output| self.residuals(moved, first, output),
+            point,
+            residuals,
+            jacobian,
+        );
+        self.differences = differences;
+    }
+
+    fn take_failure(&mut self) -> Option<Failure> {
+        self.guard.take()
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// How often a run called the objective.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Evaluations {
     /// Values.
@@ -14,15 +15,16 @@ pub struct Evaluations {
 
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum StopReason {
-    /// The certificate is within the tolerance. No other reason means success.
+    /// The point is stationary, within the tolerance. No other reason means success.
     Converged,
     /// The gradient, exact or not, fell below [`Stop::min_gradient`](crate::Stop::min_gradient).
     SmallGradient,
     /// Two steps in a row were shorter than [`Stop::min_step`](crate::Stop::min_step).
     SmallSteps,
-    /// No trial step was acceptable. Near a minimum, rounding causes this; elsewhere, a wrong gradient.
+    /// No trial step was acceptable: the gradient is wrong or noisy, or the tolerance is below rounding.
     SearchFailed,
     /// Neither the value nor the certificate improved in a thousand iterations.
     Stalled,
@@ -36,6 +38,10 @@ pub enum StopReason {
     MaxTime,
     /// The observer asked to stop.
     Observer,
+    /// The loss gives no residual any weight. Start nearer the data, or widen the loss's scale.
+    NoWeight,
+    /// The gradient vanishes because a variable has no effect here, though it has elsewhere.
+    Plateau,
 }
 
 impl fmt::Display for StopReason {
@@ -51,6 +57,8 @@ impl fmt::Display for StopReason {
             Self::MaxGradients => "gradients spent",
             Self::MaxTime => "time spent",
             Self::Observer => "stopped by the observer",
+            Self::NoWeight => "no row has weight",
+            Self::Plateau => "on a plateau",
         })
     }
 }
@@ -73,6 +81,7 @@ pub struct Iteration<'a> {
 
 /// The end of a run.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Solution {
     /// The last point.

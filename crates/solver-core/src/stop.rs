@@ -57,14 +57,16 @@ impl Stop {
     /// Converges when the certificate is at most this share of its first value: at least 0.
     ///
     /// By default the share is `1e-10`, and the point must also have all but stopped moving, since
-    /// the first certificate of a far start can be enormous. That suits a problem of any scale.
+    /// the first certificate of a far start can be enormous. A run that can go no further has also converged if
+    /// its certificate is no more than the rounding of the point would cause. That suits a problem
+    /// of any scale, from any start. Gauss-Newton has a default test of its own.
     pub fn relative_tolerance(self, tolerance: f64) -> Result<Self, Error> {
         let tolerance = Tolerance::Relative(require::non_negative("the tolerance", tolerance)?);
         Ok(Self { tolerance, ..self })
     }
 
     /// Converges when the certificate is at most this: at least 0. It replaces the relative
-    /// tolerance, and is the better choice for a start that may be nearly optimal, or absurdly far off.
+    /// tolerance.
     pub fn absolute_tolerance(self, tolerance: f64) -> Result<Self, Error> {
         let tolerance = Tolerance::Absolute(require::non_negative("the tolerance", tolerance)?);
         Ok(Self { tolerance, ..self })

@@ -1,7 +1,6 @@
 //! The risk, under an experiment's reading of what the batch is for.
 
 use fnn_model::{Error, Objective, Risk};
-use solver_core::central_differences;
 
 use crate::file::settings::{BatchDraw, BatchUse, Gradient, Reading};
 
@@ -52,7 +51,7 @@ impl Objective for ReadRisk<'_> {
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) {
         self.draw_at(BatchDraw::EachGradient);
         match &mut self.differenced {
-            Some(risk) => central_differences(risk, point, gradient),
+            Some(risk) => differences(risk, point, gradient),
             None => self.risk.gradient(point, gradient),
         }
     }
@@ -67,5 +66,19 @@ impl Objective for ReadRisk<'_> {
 
     fn has_exact_value(&self) -> bool {
         self.risk.has_exact_value()
+    }
+}
+
+/// Central differences whose steps are part of the file format, since a file's digits depend on them.
+fn differences(risk: &mut Risk<'_>, point: &[f64], gradient: &mut [f64]) {
+    let mut moved = point.to_vec();
+    for (i, (slope, &u)) in gradient.iter_mut().zip(point).enumerate() {
+        let step = 1e-6 * u.abs().max(1.0);
+        let [above, below] = [u + step, u - step].map(|coordinate| {
+            moved[i] = coordinate;
+            risk.value(&moved)
+        });
+        moved[i] = u;
+        *slope = (above - below) / (2.0 * step);
     }
 }

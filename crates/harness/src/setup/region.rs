@@ -47,7 +47,9 @@ impl Region {
                 Set::Simplex => with_projection(Simplex::new(radius)?),
                 Set::KSparse { k } => with_projection(KSparsePolytope::new(k, radius)?),
                 Set::Box { low, high } => {
-                    with_projection(BoxSet::new(vec![(radius * low, radius * high); dimension])?)
+                    let set = BoxSet::new(vec![(radius * low, radius * high); dimension])?;
+                    ensure!(set.is_bounded(), "`low` and `high` must be finite");
+                    with_projection(set)
                 }
             })
         };

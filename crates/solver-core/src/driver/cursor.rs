@@ -45,8 +45,15 @@ impl<O: Objective> Cursor<O> {
         let here = Site { point: start, value: f64::NAN, gradient, gradient_norm: None };
         let (trial, evaluations) = (here.clone(), Evaluations::default());
         let mut cursor = Self { objective, here, trial, initial_value: f64::NAN, evaluations };
-        cursor.initial_value = require::finite("the objective at the start", cursor.known_value())?;
+        let value = cursor.known_value();
+        cursor.check()?;
+        cursor.initial_value = require::finite("the objective at the start", value)?;
         Ok(cursor)
+    }
+
+    /// Hands over the error of the caller's function, if it has failed.
+    pub fn check(&mut self) -> Result<(), Error> {
+        require::no_failure(self.objective.take_failure())
     }
 
     /// The objective.
@@ -142,8 +149,13 @@ impl<O: Objective> Cursor<O> {
     }
 
     pub(crate) fn trial_slope(&mut self, direction: &[f64]) -> f64 {
+        vector::dot(self.gradients().1, direction)
+    }
+
+    /// The gradients here and at the trial point.
+    pub(super) fn gradients(&mut self) -> (&[f64], &[f64]) {
         self.trial.update_gradient(&mut self.objective, &mut self.evaluations);
-        vector::dot(&self.trial.gradient, direction)
+        (&self.here.gradient, &self.trial.gradient)
     }
 
     pub(crate) fn redraw(&mut self) {

@@ -2,6 +2,7 @@
 //! the stop rules.
 
 mod cursor;
+mod rounding;
 pub mod vector;
 
 use std::ops::ControlFlow;
@@ -22,6 +23,21 @@ const TOLERANCE: f64 = 1e-10;
 const STILL: f64 = 1e-8;
 const LEAST_SIZE: f64 = 1e-4;
 
+/// A step of this share of the point's size moves only its last bits.
+const LAST_BITS: f64 = 4.0 * f64::EPSILON;
+
+/// What a method's own test, which needs no first certificate, says of a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is a solution.
+    Solved,
+    /// It is not, or not yet.
+    Unsolved,
+    /// It is not, whatever its certificate says, and the run must end.
+    Stuck(StopReason),
+}
+
 /// The outcome of one iteration.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -34,11 +50,22 @@ pub enum Step {
     NotFinite,
 }
 
-/// One iteration of a solver. Both calls find the cursor's gradient up to date.
+/// One iteration of a solver. Each call finds the cursor's gradient up to date.
 pub trait Method<O: Objective> {
     /// How far the point is from stationary. It is called once before each step.
     fn certificate(&mut self, cursor: &Cursor<O>, _iteration: usize) -> Result<f64, Error> {
         Ok(cursor.gradient_norm())
+    }
+
+    /// A test that replaces the default tolerance. It is called after each certificate, and may probe.
+    fn verdict(&mut self, _cursor: &mut Cursor<O>) -> Option<Verdict> {
+        None
+    }
+
+    /// Whether only rounding keeps the certificate from 0. Under the default tolerance, this is
+    /// asked when the run has ceased to move. It may probe.
+    fn is_at_rounding(&mut self, _cursor: &mut Cursor<O>) -> bool {
+        false
     }
 
     /// Moves the cursor.
@@ -63,6 +90,7 @@ pub fn run<O: Objective>(
         let spent = cursor.evaluations().gradients;
         cursor.redraw();
         cursor.update_gradient();
+        cursor.check()?;
         if index == 0 {
             require::finite("the gradient's norm at the start", cursor.gradient_norm())?;
         } else if !cursor.gradient_norm().is_finite() {
@@ -77,21 +105,34 @@ pub fn run<O: Objective>(
             Tolerance::Relative(share) => share * first,
             Tolerance::Absolute(tolerance) => tolerance,
         };
-        let is_small = certificate.is_some_and(|c| c <= tolerance && c.is_finite());
-        let is_still = || {
-            stop.tolerance != Tolerance::Settled
-                || measure == 0.0
-                || length <= STILL * least_size.max(vector::norm(cursor.point()))
-        };
         if measure < best_certificate || certificate.is_none() {
             (best_certificate, last_progress) = (measure, index);
         }
+        let is_stalled = index - last_progress >= PATIENCE && !cursor.value().is_nan();
+
+        let verdict = method.verdict(cursor);
+        let is_default = stop.tolerance == Tolerance::Settled && certificate.is_some();
+        let is_small = match verdict {
+            Some(Verdict::Stuck(_)) => false,
+            Some(verdict) if is_default => verdict == Verdict::Solved,
+            _ => certificate.is_some_and(|c| c <= tolerance && c.is_finite()),
+        };
+        let has_converged = if is_default && verdict != Some(Verdict::Solved) {
+            let size = vector::norm(cursor.point());
+            let is_still = is_stalled || measure == 0.0 || length <= STILL * least_size.max(size);
+            let has_ceased = is_stalled || length <= LAST_BITS * size;
+            (is_small && is_still) || (has_ceased && method.is_at_rounding(cursor))
+        } else {
+            is_small
+        };
 
         let (point, value, evaluations) = (cursor.point(), cursor.value(), cursor.evaluations());
         let request = observer(&Iteration { index, point, value, certificate, evaluations });
-        let is_stalled = index - last_progress >= PATIENCE && !value.is_nan();
+        if let Some(Verdict::Stuck(reason)) = verdict {
+            break (reason, certificate);
+        }
         let rules = [
-            (is_small && (is_still() || is_stalled), StopReason::Converged),
+            (has_converged, StopReason::Converged),
             (request.is_break(), StopReason::Observer),
             (cursor.gradient_norm() < stop.min_gradient, StopReason::SmallGradient),
             (small_steps >= 2, StopReason::SmallSteps),
@@ -104,9 +145,13 @@ pub fn run<O: Objective>(
             break (reason, certificate);
         }
 
-        length = match method.step(cursor, index)? {
+        let step = method.step(cursor, index);
+        cursor.check()?;
+        length = match step? {
             Step::Moved(length) => length,
-            Step::SearchFailed if is_small => break (StopReason::Converged, certificate),
+            Step::SearchFailed if is_small || (is_default && method.is_at_rounding(cursor)) => {
+                break (StopReason::Converged, certificate);
+            }
             Step::SearchFailed if stop.failed_search == FailedSearch::Continue => 0.0,
             Step::SearchFailed => break (StopReason::SearchFailed, certificate),
             Step::NotFinite => break (StopReason::NotFinite, certificate),
@@ -120,6 +165,7 @@ pub fn run<O: Objective>(
     };
 
     let value = cursor.known_value();
+    cursor.check()?;
     // Values on different batches cannot be compared.
     if value <= best_value || !cursor.objective().has_exact_value() {
         best_value = value;

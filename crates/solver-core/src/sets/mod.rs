@@ -1,4 +1,4 @@
-//! Compact convex sets. Each ability of a set is a trait of its own.
+//! Convex sets. Each ability of a set is a trait of its own.
 //!
 //! The balls and the simplex fit any dimension, and none of the sets allocates after it is made.
 
@@ -36,6 +36,11 @@ pub trait LinearOracle {
     /// Overwrites `output` with a point p of the set whose `⟨gradient, p⟩` is within `error` (δₜ)
     /// of the least. An exact oracle ignores `error`.
     fn minimize_linear(&self, gradient: &[f64], error: f64, output: &mut [f64]);
+
+    /// Whether every linear function has a least value on the set. Frank-Wolfe refuses a set without.
+    fn is_bounded(&self) -> bool {
+        true
+    }
 }
 
 /// A set whose oracle returns only vertices, of which there are finitely many.
@@ -64,6 +69,10 @@ impl<S: Membership + ?Sized> Membership for &S {
 impl<S: LinearOracle + ?Sized> LinearOracle for &S {
     fn minimize_linear(&self, gradient: &[f64], error: f64, output: &mut [f64]) {
         (**self).minimize_linear(gradient, error, output);
+    }
+
+    fn is_bounded(&self) -> bool {
+        (**self).is_bounded()
     }
 }
 

@@ -12,15 +12,21 @@ pub struct BoxSet {
 }
 
 impl BoxSet {
-    /// The box with one finite `(lower, upper)` for each variable.
+    /// The box with one `(lower, upper)` for each variable. A side may be infinitely far, unless
+    /// the box is to serve as a [`LinearOracle`].
     pub fn new(bounds: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
         let bounds: Vec<_> = bounds.into_iter().collect();
         for &(lower, upper) in &bounds {
-            require::finite("a lower bound", lower)?;
-            require::finite("an upper bound", upper)?;
+            require::that("a lower bound", lower, lower < f64::INFINITY, "finite or −∞")?;
+            require::that("an upper bound", upper, upper > f64::NEG_INFINITY, "finite or ∞")?;
             require::that("an upper bound", upper, lower <= upper, "at least its lower bound")?;
         }
         Ok(Self { bounds })
+    }
+
+    /// Each variable's `(lower, upper)`.
+    pub fn bounds(&self) -> &[(f64, f64)] {
+        &self.bounds
     }
 }
 
@@ -43,6 +49,10 @@ impl LinearOracle for BoxSet {
         for ((output, &g), &(lower, upper)) in output.iter_mut().zip(gradient).zip(&self.bounds) {
             *output = if g > 0.0 { lower } else { upper };
         }
+    }
+
+    fn is_bounded(&self) -> bool {
+        self.bounds.iter().all(|(lower, upper)| lower.is_finite() && upper.is_finite())
     }
 }
 

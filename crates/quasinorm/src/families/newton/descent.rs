@@ -126,7 +126,9 @@ impl Descent<'_> {
                 if noise == measured && gain < LEAST_GAIN { idle_updates + 1 } else { 0 };
 
             let variances = session.variances().ok_or(Error::Diverged)?;
-            let share = |(variance, ridge): (&f64, &f64)| (1.0 - variance * ridge).clamp(0.0, 1.0);
+            let share = |(variance, &ridge): (&f64, &f64)| {
+                if ridge > 0.0 { (1.0 - variance * ridge).clamp(0.0, 1.0) } else { 1.0 }
+            };
             let shares: Vec<f64> = variances.iter().zip(&ridge).map(share).collect();
             determined = shares.iter().sum();
             follow_evidence(&mut precisions, &groups, &shares, &network.parameters);

@@ -1,3 +1,10 @@
+#[cfg(feature = "faer")]
+mod from_faer;
+#[cfg(feature = "nalgebra")]
+mod from_nalgebra;
+#[cfg(feature = "ndarray")]
+mod from_ndarray;
+
 use solver_core::Error;
 use solver_core::driver::require;
 
@@ -17,6 +24,9 @@ pub struct Matrix<'a> {
     columns: usize,
     row_stride: usize,
     column_stride: usize,
+    /// faer pads its columns with memory that no slice may cover, so its own view stands in for `values`.
+    #[cfg(feature = "faer")]
+    padded: Option<faer::MatRef<'a, f64>>,
 }
 
 /// Which rows make up a block.
@@ -60,7 +70,7 @@ impl<'a> Matrix<'a> {
 
     /// A single column.
     pub fn column(values: &'a [f64]) -> Self {
-        Self { values, rows: values.len(), columns: 1, row_stride: 1, column_stride: 0 }
+        Self::unchecked(values, (values.len(), 1), (1, 0))
     }
 
     /// Entry `(i, j)` is `values[i * row_stride + j * column_stride]`.
@@ -69,14 +79,7 @@ impl<'a> Matrix<'a> {
         (rows, columns): (usize, usize),
         (row_stride, column_stride): (usize, usize),
     ) -> Result<Self, Error> {
-        for size in [rows, columns] {
-            require::that(
-                "a side of the matrix",
-                size as f64,
-                size <= u32::MAX as usize,
-                "below 2^32",
-            )?;
-        }
+        Self::shape(rows, columns)?;
         if rows > 0 && columns > 0 {
             let side = rows.max(columns);
             require::that(
@@ -95,7 +98,34 @@ impl<'a> Matrix<'a> {
                 "within its data",
             )?;
         }
-        Ok(Self { values, rows, columns, row_stride, column_stride })
+        Ok(Self::unchecked(values, (rows, columns), (row_stride, column_stride)))
+    }
+
+    fn shape(rows: usize, columns: usize) -> Result<(usize, usize), Error> {
+        let side = rows.max(columns);
+        require::that(
+            "a side of the matrix",
+            side as f64,
+            side <= u32::MAX as usize,
+            "below 2^32",
+        )?;
+        Ok((rows, columns))
+    }
+
+    fn unchecked(
+        values: &'a [f64],
+        (rows, columns): (usize, usize),
+        (row_stride, column_stride): (usize, usize),
+    ) -> Self {
+        Self {
+            values,
+            rows,
+            columns,
+            row_stride,
+            column_stride,
+            #[cfg(feature = "faer")]
+            padded: None,
+        }
     }
 
     /// The number of rows.
@@ -112,14 +142,24 @@ impl<'a> Matrix<'a> {
     #[inline]
     pub fn get(&self, row: usize, column: usize) -> Option<f64> {
         (row < self.rows && column < self.columns)
-            .then(|| self.values[row * self.row_stride + column * self.column_stride])
+            .then(|| self.starting_at(column)[row * self.row_stride])
+    }
+
+    /// The values from the top of a column on.
+    #[inline]
+    fn starting_at(&self, column: usize) -> &'a [f64] {
+        #[cfg(feature = "faer")]
+        if let Some(values) = self.padded.and_then(|matrix| from_faer::column(matrix, column)) {
+            return values;
+        }
+        &self.values[column * self.column_stride..]
     }
 
     /// Copies each column of the chosen rows to a lane of `stride` values, padded with zeros.
     pub(crate) fn gather(&self, rows: Rows<'_>, lanes: &mut [f64], stride: usize) {
         for (column, lane) in lanes.chunks_exact_mut(stride).take(self.columns).enumerate() {
             let (lane, padding) = lane.split_at_mut(rows.count());
-            let (values, step) = (&self.values[column * self.column_stride..], self.row_stride);
+            let (values, step) = (self.starting_at(column), self.row_stride);
             match rows {
                 Rows::Span { first, count } if step == 1 => {
                     lane.copy_from_slice(&values[first..first + count])
