@@ -17,6 +17,7 @@ import fits
 import kernel
 import plots
 import problems
+import solvers
 import tables
 
 
@@ -66,6 +67,7 @@ def main() -> None:
     parser.add_argument("--splits", type=int, required=True)
     parser.add_argument("--rows", type=int, nargs="+", required=True)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--nist", type=Path)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     binaries = arguments.binaries.resolve()
@@ -75,10 +77,10 @@ def main() -> None:
         "teacher": lambda: teacher(binaries, arguments.seeds, arguments.plot),
         "tables": lambda: tables.compare(binaries / "quasinorm", arguments.data, arguments.splits, arguments.plot),
         "large": lambda: tables.large(binaries / "quasinorm", arguments.rows),
+        "solvers": lambda: solvers.compare(binaries / "solvers", arguments.nist),
     }
-    for name in arguments.suites or [
-        name for name in suites if name != "large" and (name != "tables" or arguments.data)
-    ]:
+    applies = {"large": False, "tables": arguments.data, "solvers": arguments.nist}
+    for name in arguments.suites or [name for name in suites if applies.get(name, True)]:
         print(f"\n## {name}\n", flush=True)
         suites[name]()
 

@@ -6,11 +6,14 @@ use anyhow::{Context, Result, ensure};
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// What to compare [default: all that apply, but large]
-    #[arg(value_parser = ["kernel", "threads", "teacher", "tables", "large"])]
+    #[arg(value_parser = ["kernel", "threads", "teacher", "tables", "large", "solvers"])]
     suites: Vec<String>,
     /// A folder of CSV files with a header and the target last, for `tables` and `threads`
     #[arg(long, value_name = "FOLDER", required_if_eq("suites", "tables"))]
     data: Option<PathBuf>,
+    /// A folder with the .dat files of NIST's nonlinear regression problems, for `solvers`
+    #[arg(long, value_name = "FOLDER", required_if_eq("suites", "solvers"))]
+    nist: Option<PathBuf>,
     /// The number of teacher problems
     #[arg(long, value_name = "N", default_value_t = 20)]
     seeds: u16,
@@ -44,17 +47,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             .args(["-m", "pip", "install", "--quiet", "-r"])
             .arg(scripts.join("requirements.txt")),
     )?;
-    execute(Command::new(env!("CARGO")).args([
-        "build",
-        "--release",
-        "--workspace",
-        "--bin",
-        "quasinorm",
-        "--bin",
-        "kernel",
-        "--bin",
-        "xtask",
-    ]))?;
+    let build = |flags: &str| {
+        execute(Command::new(env!("CARGO")).args(["build", "--release"]).args(flags.split(' ')))
+    };
+    if arguments.suites != ["solvers"] {
+        build("--workspace --bin quasinorm --bin kernel --bin xtask")?;
+    }
+    if arguments.nist.is_some() {
+        build("--package quasinorm-benches --features solvers --bin solvers")?;
+    }
 
     let mut compare = Command::new(python);
     compare.arg(scripts.join("compare.py")).arg(target.join("release")).args(&arguments.suites);
@@ -65,7 +66,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         &arguments.splits.to_string(),
     ]);
     compare.arg("--rows").args(arguments.rows.iter().map(usize::to_string));
-    for (flag, path) in [("--data", &arguments.data), ("--plot", &arguments.plot)] {
+    for (flag, path) in
+        [("--data", &arguments.data), ("--nist", &arguments.nist), ("--plot", &arguments.plot)]
+    {
         if let Some(path) = path {
             compare.arg(flag).arg(path);
         }
