@@ -100,3 +100,15 @@ fn what_cannot_be_held_out_or_fitted_is_refused_by_name() {
     let outcome = Regressor::new().fit_frame(&inputs, &frame([("y", words(0..40))]));
     assert!(matches!(outcome, Err(Error::LabelsNotNumbers { .. })));
 }
+
+#[test]
+fn a_column_that_only_orders_the_rows_is_not_needed_to_predict() {
+    let (x, y) = line();
+    let inputs = frame([
+        ("x", numbers(x.clone())),
+        ("tick", numbers((0..40).map(|i| f64::from(i * 7 % 40)))),
+    ]);
+    let fit = Regressor::new().order_by("tick").diagnose_frame(&inputs, &labels(&y)).unwrap();
+    assert_eq!(fit.validation, Validation::Later);
+    assert!(mean_error(&fit.model.predict_frame(&frame([("x", numbers(x))])).unwrap(), &y) < 0.2);
+}
