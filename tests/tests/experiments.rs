@@ -67,11 +67,12 @@ fn each_setting_changes_the_result() {
 
 #[test]
 fn every_solver_and_set_lowers_the_training_loss_in_a_way_of_its_own() {
-    let sets = ["L1Ball", "L2Ball", "LInfBall", "Simplex", "KSparse(k: 3)", "Box(low: -0.5, high: 1.0)"];
+    let sets =
+        ["L1Ball", "L2Ball", "LInfBall", "Simplex", "KSparse(k: 3)", "Box(low: -0.5, high: 1.0)"];
     let mut solvers: Vec<String> = [
         "Proximal(shrink_factor: 0.9)",
         "Proximal(shrink_factor: 0.9, inner: Lbfgs)",
-        "FrankWolfe(set: LpBall(p: 3.0), radius: 3.0)",
+        "FrankWolfe(set: LpBall(p: 3.0), radius: 3.0, start: Rescaled)",
         "FrankWolfe(radius: 3.0, pairwise: true, step_rule: Adaptive)",
         "GradientDescent()",
         "GradientDescent(geometry: Normalized(norm: LInf))",
@@ -86,10 +87,13 @@ fn every_solver_and_set_lowers_the_training_loss_in_a_way_of_its_own() {
 
     let mut seen = BTreeSet::new();
     for solver in solvers {
-        let stage = |rows| format!("(loss: Huber(scale: 1.0), solver: {solver}, differentiated_rows: {rows})");
+        let stage = |rows| {
+            format!("(loss: Huber(scale: 1.0), solver: {solver}, differentiated_rows: {rows})")
+        };
         let stages = format!("stages: [{}, {}]", stage(0), stage(8000));
         let rows = digits(&extending("converged-fw", &stages).expect(&solver));
-        let [before, after] = ["training_loss_l2", "training_loss_lp"].map(|name| column(&rows, name));
+        let [before, after] =
+            ["training_loss_l2", "training_loss_lp"].map(|name| column(&rows, name));
         assert!(before.iter().zip(&after).all(|(before, after)| after < before), "{solver}");
         assert!(seen.insert(rows), "{solver}");
     }
@@ -123,7 +127,8 @@ fn a_bad_file_is_refused_with_its_name_and_field() {
 fn files_that_extend_each_other_in_a_circle_are_refused() {
     let folder = tempfile::tempdir().unwrap();
     for (name, base) in [("a.ron", "b.ron"), ("b.ron", "a.ron")] {
-        std::fs::write(folder.path().join(name), format!("(version: 2, extends: {base:?})")).unwrap();
+        std::fs::write(folder.path().join(name), format!("(version: 2, extends: {base:?})"))
+            .unwrap();
     }
     assert_short_error(Experiment::read(&folder.path().join("a.ron")), &["circle"]);
 }
@@ -156,7 +161,8 @@ fn the_settings_of_a_sweep_share_their_problems() {
 #[test]
 fn a_trace_ends_where_the_run_does() {
     let experiment = extending("fw-5", "").unwrap();
-    let trace = String::from_utf8(Trace::run(&experiment, 1, 1, 3).unwrap().csv().unwrap()).unwrap();
+    let trace =
+        String::from_utf8(Trace::run(&experiment, 1, 1, 3).unwrap().csv().unwrap()).unwrap();
     let rows = digits(&experiment);
     assert_eq!(column(&trace, "test_error").last(), Some(&column(&rows, "residual_lp")[2]));
     assert_eq!(column(&trace, "value").last(), Some(&column(&rows, "training_loss_lp")[2]));
@@ -183,7 +189,8 @@ fn the_harness_has_no_circle_of_imports() {
         add_imports(&path, modules.entry(name).or_default());
     }
     // An import through the crate's root names no module, so its module is never taken away.
-    let is_free = |(name, imports): &(&String, &BTreeSet<String>)| imports.iter().all(|other| other == *name);
+    let is_free =
+        |(name, imports): &(&String, &BTreeSet<String>)| imports.iter().all(|other| other == *name);
     while let Some(free) = modules.iter().find(is_free).map(|(name, _)| name.clone()) {
         modules.remove(&free);
         for imports in modules.values_mut() {

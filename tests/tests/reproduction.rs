@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 use harness::sweep::Sweep;
 use harness::{DEFAULT_RUN, Experiment, Outcome, Verdict, report, root, run, select};
 
-static OUTCOMES: LazyLock<Vec<Outcome>> = LazyLock::new(|| default_run(&[]));
-static CONTROLS: LazyLock<Vec<Outcome>> = LazyLock::new(|| default_run(&["controls".into()]));
+static OUTCOMES: LazyLock<Vec<Outcome>> = LazyLock::new(|| outcomes(&[], DEFAULT_RUN.1));
 
-fn default_run(names: &[String]) -> Vec<Outcome> {
-    let (seed, replicates) = DEFAULT_RUN;
-    select(names).unwrap().iter().map(|one| run(one, seed, replicates, &|| {}).unwrap()).collect()
+fn outcomes(names: &[String], replicates: usize) -> Vec<Outcome> {
+    select(names)
+        .unwrap()
+        .iter()
+        .map(|one| run(one, DEFAULT_RUN.0, replicates, &|| {}).unwrap())
+        .collect()
 }
 
 /// Every digit of one replicate.
@@ -28,9 +30,10 @@ fn the_tables_are_as_pinned() {
     insta::assert_snapshot!("all_digits", report::json(&OUTCOMES));
 }
 
+/// The first two of their twenty replicates.
 #[test]
 fn the_controls_are_as_pinned() {
-    insta::assert_snapshot!("controls", report::tables(&CONTROLS, false));
+    insta::assert_snapshot!("controls", report::tables(&outcomes(&["controls".into()], 2), false));
 }
 
 /// The study takes minutes, so this pins every digit of the first two problems of each solver.
@@ -38,12 +41,14 @@ fn the_controls_are_as_pinned() {
 fn the_study_is_as_pinned() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("first.ron");
-    let text = r#"(version: 2, extends: ["converged-prox", "converged-fw"], problems: 2)"#;
-    std::fs::write(&path, text).unwrap();
     let vary = ["stages.2.loss.p=1,0.5".into(), "data.corrupted_share=0.3".into()];
-    let sweep = Sweep::new(&[path.display().to_string()], &vary, 1).unwrap();
-    let rows = sweep.run(DEFAULT_RUN.0, &|| {}).unwrap().csv().unwrap();
-    insta::assert_snapshot!("study", String::from_utf8(rows).unwrap());
+    let rows = ["converged-prox", "converged-fw"].map(|id| {
+        std::fs::write(&path, format!("(version: 2, extends: {id:?}, id: {id:?}, problems: 2)"))
+            .unwrap();
+        let sweep = Sweep::new(&[path.display().to_string()], &vary, 1).unwrap();
+        String::from_utf8(sweep.run(DEFAULT_RUN.0, &|| {}).unwrap().csv().unwrap()).unwrap()
+    });
+    insta::assert_snapshot!("study", rows.concat());
 }
 
 #[test]
@@ -57,7 +62,7 @@ fn all_cells_match_but_those_of_prox_6() {
 
 #[test]
 fn the_manual_is_up_to_date() {
-    for (path, contents) in harness::figures::generate(&OUTCOMES, &CONTROLS).unwrap() {
+    for (path, contents) in harness::figures::generate(&OUTCOMES).unwrap() {
         let is_fresh = std::fs::read_to_string(&path).is_ok_and(|text| text == contents);
         assert!(is_fresh, "{} is stale; run `cargo xtask figures`", path.display());
     }

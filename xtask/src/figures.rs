@@ -6,7 +6,7 @@ use crate::reproduce::outcomes;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Rerun the study of the exponent and the other readings instead, which takes minutes
+    /// Rerun the study of the exponent, the controls and the other readings instead, which takes minutes
     #[arg(long)]
     studies: bool,
 }
@@ -16,9 +16,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let files = if arguments.studies {
         figures::studies::generate()?
     } else {
-        let thesis = outcomes(&select(&[])?, seed, replicates)?;
-        let controls = outcomes(&select(&["controls".into()])?, seed, replicates)?;
-        figures::generate(&thesis, &controls)?
+        figures::generate(&outcomes(&select(&[])?, seed, replicates)?)?
     };
     for (path, contents) in files {
         write(&path, contents)?;

@@ -19,7 +19,9 @@ fn the_manual_compares_two_losses_on_a_table_and_plots_them() {
     std::fs::write(folder.path().join("mine.ron"), from_the_manual("ron")).unwrap();
 
     let line = from_the_manual("text");
-    let [before, quoted, after] = line.split('\'').collect::<Vec<_>>()[..] else { panic!("{line}") };
+    let [before, quoted, after] = line.split('\'').collect::<Vec<_>>()[..] else {
+        panic!("{line}")
+    };
     let sweep = |csv: &str| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
         command.args(before.split_whitespace().skip(2)).arg(quoted).args(after.split_whitespace());

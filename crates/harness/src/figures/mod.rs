@@ -15,9 +15,8 @@ use crate::outcome::{DEFAULT_RUN, Outcome, run};
 use crate::report::{self, evidence};
 use page::{figure, splice};
 
-/// Each generated file with what it should hold, given the default run's `outcomes` of the eleven
-/// experiments and of their `controls`.
-pub fn generate(outcomes: &[Outcome], controls: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {
+/// Each generated file with what it should hold, given the eleven `outcomes` of the default run.
+pub fn generate(outcomes: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {
     let mut figures = thesis::figures()?;
     figures.extend(convergence::figures()?);
     figures.push(("reproduction", reproduction(outcomes)?));
@@ -30,7 +29,6 @@ pub fn generate(outcomes: &[Outcome], controls: &[Outcome]) -> Result<Vec<(PathB
         .collect::<Result<_>>()?;
     let parts = [
         ("tables", report::tables(outcomes, false)),
-        ("controls", report::tallies(&[outcomes, controls].concat())),
         ("times", evidence::times(outcomes)),
         ("unchosen", report::medians(&unchosen)),
     ];

@@ -1,4 +1,4 @@
-//! The parts of the manual that take minutes: the study of the exponent, and the other readings.
+//! The parts of the manual that take minutes: the study of the exponent, the controls, and the other readings.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::page::{figure, splice};
 use crate::chart;
-use crate::outcome::DEFAULT_RUN;
+use crate::experiment::select;
+use crate::outcome::{DEFAULT_RUN, Outcome, run};
+use crate::report;
 use crate::sweep::{Results, Sweep};
 
 /// p = 1 comes first, and so is the baseline.
@@ -40,13 +42,17 @@ pub fn generate() -> Result<Vec<(PathBuf, String)>> {
         ("frank-wolfe", frank_wolfe.cross_table(by_share)),
         ("budgets", budgets.cross_table("p, by differentiated rows")),
     ];
-    let readings = [
+    let controls = select(&["prox".into(), "fw".into(), "controls".into()])?;
+    let controls = controls.iter().map(|one| run(one, DEFAULT_RUN.0, DEFAULT_RUN.1, &|| {}));
+    let controls: Vec<Outcome> = controls.collect::<Result<_>>()?;
+    let evidence = [
+        ("controls", report::tallies(&controls)),
         ("proximal readings", sweep("prox", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
         ("frank-wolfe readings", sweep("fw", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
     ];
     Ok(vec![
         figure("exponent", chart::draw(&charts)?),
         splice("exponent", &exponents)?,
-        splice("reproduction", &readings)?,
+        splice("reproduction", &evidence)?,
     ])
 }
