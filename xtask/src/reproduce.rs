@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     /// Fit the thesis's problems with the default Regressor instead
     #[arg(long, conflicts_with_all = ["experiments", "csv", "check"])]
     beyond: bool,
-    /// Run one problem instead, and write each iteration: as a plot to a .svg file, or else as CSV
+    /// Run one problem instead, and write each iteration: to a .csv file, or as a plot to a .svg file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["replicates", "json", "csv", "check", "beyond"])]
     trace: Option<PathBuf>,
     /// The problem to trace, counted from 1
@@ -93,10 +93,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 
 fn run_trace(arguments: &Arguments, experiments: &[Experiment], path: &Path) -> Result<()> {
     let [experiment] = experiments else { bail!("--trace takes one experiment, such as fw-1") };
+    let is_csv = path.extension().is_none() || has_extension(path, "csv");
+    ensure!(
+        is_csv || has_extension(path, "svg"),
+        "--trace writes CSV or SVG; name a .csv or .svg file"
+    );
     check_output("--trace", path, experiments)?;
     let trace =
         Trace::run(experiment, arguments.common.seed, arguments.in_replicate, arguments.problem)?;
-    write(path, if has_extension(path, "svg") { trace.svg()?.into_bytes() } else { trace.csv()? })
+    write(path, if is_csv { trace.csv()? } else { trace.svg()?.into_bytes() })
 }
 
 fn run_beyond(arguments: &Arguments) -> Result<()> {

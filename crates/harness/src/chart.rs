@@ -43,6 +43,7 @@ pub(crate) struct Chart {
     series: Vec<Series>,
     logarithmic: (bool, bool),
     categories: Vec<String>,
+    across: Option<std::ops::Range<f64>>,
     legend: Option<SeriesLabelPosition>,
 }
 
@@ -59,6 +60,11 @@ impl Chart {
     /// Names the whole numbers of the x axis.
     pub(crate) fn categories(self, categories: Vec<String>) -> Self {
         Self { categories, ..self }
+    }
+
+    /// Fixes the x axis, so that several charts can share it.
+    pub(crate) fn across(self, range: std::ops::Range<f64>) -> Self {
+        Self { across: Some(range), ..self }
     }
 
     pub(crate) fn legend(self, position: SeriesLabelPosition) -> Self {
@@ -147,7 +153,7 @@ impl Chart {
     fn draw(&self, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()> {
         let [title, x_name, y_name] = &self.texts;
         let across = match self.categories.len() {
-            0 => self.range(|point| point.0),
+            0 => self.across.clone().unwrap_or_else(|| self.range(|point| point.0)),
             count => -0.5..count as f64 - 0.5,
         };
         let up = self.range(|point| point.1);

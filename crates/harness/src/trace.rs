@@ -93,7 +93,7 @@ impl Trace {
     pub fn svg(&self) -> Result<String> {
         let has_gap = self.rows.iter().all(|row| row.gap.is_some());
         let stationarity = if has_gap {
-            self.chart("Gap", false, |row| row.gap)
+            self.chart("Gap, where it is not 0", false, |row| row.gap)
         } else {
             self.chart("Gradient norm", false, |row| Some(row.gradient_norm))
         };
@@ -106,11 +106,19 @@ impl Trace {
     }
 
     fn chart(&self, title: &str, has_legend: bool, figure: fn(&Row) -> Option<f64>) -> Chart {
-        let mut chart = Chart::new(title, "iterate", "").logarithmic(false, true);
+        let mut chart = Chart::new(title, "iterate", "log scale")
+            .logarithmic(false, true)
+            .across(-0.5..self.rows.len() as f64);
+        // A line would pass over the zeros, which this axis cannot show.
+        let mark = if self.rows.iter().any(|row| figure(row) == Some(0.0)) {
+            Mark::Dots
+        } else {
+            Mark::Line
+        };
         for (stage, name) in (1..).zip(&self.stage_names) {
             let rows = (0..).map(f64::from).zip(&self.rows).filter(|(_, row)| row.stage == stage);
             let points = rows.filter_map(|(place, row)| Some((place, figure(row)?)));
-            chart = chart.add(if has_legend { name } else { "" }, Mark::Line, points);
+            chart = chart.add(if has_legend { name } else { "" }, mark, points);
         }
         chart
     }

@@ -196,8 +196,10 @@ impl Node {
         options.from_str(&text.join("\n")).map_err(|error| {
             let problem = match error.code {
                 ron::Error::ExpectedIdentifier | ron::Error::ExpectedStructLike => {
-                    "expected a name such as `Tanh`, with any fields after it in parentheses".into()
+                    "expected one of the names in docs/experiments.md. A solver is followed by its fields, as in `Adam(step_size: 0.1)` or `GaussNewton()`".into()
                 }
+                ron::Error::SuggestRawIdentifier(_) => "name each field, as in `Huber(scale: 0.1)`".into(),
+                ron::Error::ExpectedComma | ron::Error::InvalidIntegerDigit { .. } => "expected a whole number, or a comma after the value".into(),
                 code => code.to_string(),
             };
             match lines.get(error.span.end.line.saturating_sub(1)) {

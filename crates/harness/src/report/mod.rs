@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::outcome::{Outcome, Verdict};
 use evidence::Tally;
-use markdown::markdown;
+use markdown::{markdown, rounded};
 pub use rows::csv;
 
 /// A table of cells and a table of runs for each solver, in Markdown. Only `with_times` do two runs differ.
@@ -61,7 +61,9 @@ fn cells(outcomes: &[&Outcome]) -> String {
         let [first, second] =
             [0, stages.len() - 1].map(|index| format!("residual, {}", stages[index].name));
         let names = [first, second, "change, mean %".into(), "change, sd %".into()];
-        outcome.cells.iter().zip(names).zip([&file.id[..], &file.title, "", ""]).map(
+        // One stage has no change.
+        let count = if stages.len() == 1 { 1 } else { names.len() };
+        outcome.cells.iter().zip(names).zip([&file.id[..], &file.title, "", ""]).take(count).map(
             |((cell, name), label)| {
                 let verdict = match cell.verdict {
                     Verdict::Match => "match",
@@ -70,12 +72,22 @@ fn cells(outcomes: &[&Outcome]) -> String {
                     Verdict::Unpublished => "",
                 };
                 let published = cell.published.map_or(String::new(), |figure| figure.to_string());
+                let (value, band) = match cell.published {
+                    Some(_) => (
+                        format!("{:.3}", cell.value),
+                        format!("{:.2} to {:.2}", cell.low, cell.high),
+                    ),
+                    None => (
+                        rounded(cell.value),
+                        format!("{} to {}", rounded(cell.low), rounded(cell.high)),
+                    ),
+                };
                 vec![
                     label.into(),
                     name,
                     published,
-                    format!("{:.3}", cell.value),
-                    format!("{:.2} to {:.2}", cell.low, cell.high),
+                    value,
+                    if outcome.replicates() > 1 { band } else { String::new() },
                     verdict.into(),
                 ]
             },
@@ -102,7 +114,11 @@ fn runs(outcomes: &[&Outcome], with_times: bool) -> String {
         };
         let row = [
             outcome.id().into(),
-            format!("{:.2}", outcome.zero_error()),
+            if outcome.is_published() {
+                format!("{:.2}", outcome.zero_error())
+            } else {
+                rounded(outcome.zero_error())
+            },
             format!("{:.1}", outcome.per_problem(|stage| stage.evaluations.values as f64)),
             format!("{:.1}", outcome.per_problem(|stage| stage.evaluations.gradients as f64)),
             outcome.stops().into_iter().map(share).collect::<Vec<_>>().join(", "),

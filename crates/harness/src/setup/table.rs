@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use data_gen::{Dataset, Matrix, Noise, derive_seed, uniform};
 use quasinorm_table::{Options, Roles, Schema, Table, Values};
 
@@ -45,7 +45,14 @@ impl Tables {
 
 impl Numbers {
     fn read(path: &Path, roles: &Roles) -> Result<Self> {
-        let table = Table::open(path, &Options::default())?.read_training(roles)?;
+        let table =
+            Table::open(path, &Options::default()).and_then(|table| table.read_training(roles));
+        let table = table.map_err(|error| match error.to_string() {
+            message if message.contains(" --") => {
+                anyhow!("{message}. Of those flags, an experiment has only `target` and `drop`")
+            }
+            _ => error.into(),
+        })?;
         let schema = Schema::describe(&table.inputs, table.labels.names().to_vec());
         let inputs: usize = schema.inputs.iter().map(|column| column.width()).sum();
         ensure!(inputs > 0, "the table has no column to predict from");
@@ -59,12 +66,15 @@ impl Numbers {
             values.extend(row);
             values.push(*label);
         }
-        let summary = format!(
+        let mut summary = format!(
             "{}: predicting `{}` from {inputs} inputs, on {} rows",
             path.display(),
             schema.targets.join(", "),
             labels.len()
         );
+        if table.unlabelled > 0 {
+            summary += &format!("; {} more have no label", table.unlabelled);
+        }
         let notes = [summary].into_iter().chain(table.notes.iter().map(ToString::to_string));
         Ok(Self { values, inputs, notes: notes.collect() })
     }

@@ -42,7 +42,8 @@ impl Grid {
                 "it would overwrite `{earlier}`; give a field once, and a whole before its parts"
             );
         }
-        let parsed = Node::parse(&format!("[{list}]")).context("separate the values by commas")?;
+        let parsed = Node::parse(&format!("[{list}]"))
+            .context("separate the values by commas, and put text in double quotes")?;
         match parsed {
             Node::Sequence { items, .. } if !items.is_empty() => self.values.push(items),
             _ => bail!("give at least one value"),

@@ -10,6 +10,9 @@ use crate::report::markdown::{markdown, rounded};
 use crate::report::{evidence, rows};
 use crate::statistics::{Interval, mean, percentile};
 
+/// As many as fit along an axis.
+const AXIS_CHARACTERS: usize = 66;
+
 /// The outcomes of a sweep. Each is compared with its *baseline*: the same experiment and setting,
 /// but with the first field at its first value.
 #[derive(Clone, Debug)]
@@ -49,7 +52,7 @@ impl Results {
     /// One row for each setting, in Markdown, with a key to the columns.
     pub fn table(&self) -> String {
         let key = format!(
-            "The residual is the test error after the last stage. Differences and ratios are to {}={} on the\n\
+            "The residual is the mean absolute test error after the last stage. Differences and ratios are to {}={} on the\n\
              same problems: their mean and geometric mean, with 95% intervals. \"Ended\" counts the last stages that\n\
              met a stop rule before their budget ran out.\n",
             self.grid.fields[0],
@@ -147,10 +150,15 @@ impl Results {
             (0..count).map(|index| self.grid.labels(index).remove(0)).collect();
         let numbers: Option<Vec<f64>> = labels.iter().map(|label| label.parse().ok()).collect();
         let blank = |title: &str| {
-            let chart = Chart::new(title, field, "");
+            let chart =
+                |x_name: &str| Chart::new(title, x_name, "log scale").logarithmic(false, true);
             match &numbers {
-                Some(numbers) => chart.logarithmic(spans_decades(numbers), true),
-                None => chart.logarithmic(false, true).categories(labels.clone()),
+                Some(numbers) => chart(field).logarithmic(spans_decades(numbers), true),
+                None if labels.iter().all(|label| label.len() * count <= AXIS_CHARACTERS) => {
+                    chart(field).categories(labels.clone())
+                }
+                None => chart(&format!("{field}, in the order given"))
+                    .categories((1..=count).map(|number| number.to_string()).collect()),
             }
         };
         let place = |first: usize| numbers.as_ref().map_or(first as f64, |numbers| numbers[first]);
