@@ -41,14 +41,15 @@ impl<O: Objective, S: LinearOracle> Method<O> for Iterate<'_, S> {
     fn certificate(&mut self, cursor: &Cursor<O>, t: usize) -> Result<f64, Error> {
         let error = self.solver.oracle_error.at(t, cursor.initial_value());
         self.oracle_error = require::non_negative("the oracle's error", error)?;
-        gap(
-            &self.solver.set,
-            cursor.point(),
-            cursor.gradient(),
-            error,
-            &mut self.vertex,
-            &mut self.direction,
-        )
+        let (point, gradient) = (cursor.point(), cursor.gradient());
+        self.solver.set.minimize_linear(gradient, error, &mut self.vertex);
+        combine(&mut self.direction, &self.vertex, -1.0, point);
+
+        let gap =
+            require::finite("the gap at the oracle's answer", -dot(gradient, &self.direction))?;
+        let moving = gradient.iter().zip(point).zip(&self.direction).filter(|(_, d)| **d != 0.0);
+        let rounding = 4.0 * f64::EPSILON * moving.map(|((g, u), _)| (g * u).abs()).sum::<f64>();
+        Ok(if gap + error > rounding { gap + error } else { 0.0 })
     }
 
     fn is_at_rounding(&mut self, cursor: &mut Cursor<O>) -> bool {
@@ -108,23 +109,4 @@ pub(crate) fn begin<O: Objective>(
     }
     set.check_start(&start)?;
     Cursor::new(objective, start)
-}
-
-/// The gap plus the oracle's `error`, or 0 if that is within its own rounding. It also writes the
-/// oracle's answer, and the direction to it.
-pub(crate) fn gap(
-    set: &impl LinearOracle,
-    point: &[f64],
-    gradient: &[f64],
-    error: f64,
-    vertex: &mut [f64],
-    direction: &mut [f64],
-) -> Result<f64, Error> {
-    set.minimize_linear(gradient, error, vertex);
-    combine(direction, vertex, -1.0, point);
-
-    let gap = require::finite("the gap at the oracle's answer", -dot(gradient, direction))?;
-    let moving = gradient.iter().zip(point).zip(&*direction).filter(|(_, d)| **d != 0.0);
-    let rounding = 4.0 * f64::EPSILON * moving.map(|((g, u), _)| (g * u).abs()).sum::<f64>();
-    Ok(if gap + error > rounding { gap + error } else { 0.0 })
 }

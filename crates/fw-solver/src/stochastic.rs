@@ -7,7 +7,7 @@ use solver_core::driver::{Cursor, Method, Step, require, run};
 use solver_core::sets::{LinearOracle, Membership};
 use solver_core::{Error, Iteration, Objective, Schedule, Solution, Stop};
 
-use crate::method::{begin, gap, place_between};
+use crate::method::{begin, place_between};
 
 /// Stochastic Frank-Wolfe (Mokhtari, Hassani and Karbasi, 2020) on the set `S`.
 ///
@@ -15,8 +15,8 @@ use crate::method::{begin, gap, place_between};
 /// asks the oracle about their running average, `dₜ = (1 − ρₜ)dₜ₋₁ + ρₜgₜ`. On a convex function, the expected
 /// excess falls as `t^(−1/3)` or faster, at any batch size.
 ///
-/// It takes the value only at the start and the end, so an iteration costs one batch. An estimate
-/// certifies nothing, so the run lasts until a limit of its [`Stop`].
+/// It takes the value only at the start and the end, so an iteration costs one batch. It certifies
+/// nothing, so the run lasts until a limit of its [`Stop`], and its certificate is `None` or ∞.
 #[derive(Clone, Debug)]
 pub struct StochasticFrankWolfe<S> {
     set: S,
@@ -100,13 +100,9 @@ struct Averaged<'a, S> {
 }
 
 impl<O: Objective, S: LinearOracle> Method<O> for Averaged<'_, S> {
-    fn certificate(&mut self, cursor: &Cursor<O>, _t: usize) -> Result<f64, Error> {
-        if !cursor.objective().has_exact_gradient() {
-            // The driver ignores it, so the oracle is spared.
-            return Ok(f64::INFINITY);
-        }
-        let (point, gradient) = (cursor.point(), cursor.gradient());
-        gap(&self.solver.set, point, gradient, 0.0, &mut self.vertex, &mut self.next)
+    /// None: even an objective that passes for exact may give one batch's gradient.
+    fn certificate(&mut self, _cursor: &Cursor<O>, _t: usize) -> Result<f64, Error> {
+        Ok(f64::INFINITY)
     }
 
     fn step(&mut self, cursor: &mut Cursor<O>, t: usize) -> Result<Step, Error> {

@@ -6,7 +6,8 @@ use solver_core::StopReason;
 use solver_core::driver::Verdict;
 use solver_core::driver::vector::norm;
 
-use crate::system::Here;
+use crate::plateau::{depth, is_on_a_plateau};
+use crate::system::{Here, is_blocked};
 
 /// The relative offset of Bates and Watts (1981) is the share of the residuals' length that the
 /// step would remove. At this offset, the step is about a hundred-millionth of a standard error.
@@ -24,19 +25,34 @@ const COSINE: f64 = 1e-5;
 /// A variable that tends to 0 never settles in that way. There it is enough that the point has shrunk
 /// by this factor and the residuals by its square, while the gradient is lost in rounding.
 const VANISHED: f64 = 1e-6;
-/// A variable that has no effect is tried at these shares of its value.
-const RETREATS: [f64; 4] = [0.5, 0.1, 0.01, 0.0];
+/// The value may be noisier than its own rounding, as when the residuals are small differences of
+/// large terms. A promise of up to so many times that noise cannot be kept. So that a jump in the
+/// value cannot pass for noise, the offset is limited too.
+const NOISES: f64 = 100.0;
+const NOISY_OFFSET: f64 = 1e-2;
+/// Where a column has faded, its variable is moved as far as once changed the residuals by this share.
+const REACH: f64 = 0.1;
 
 pub(crate) struct Convergence {
     /// The decrease that the undamped step promises, if there is such a step.
     pub(crate) promise: Option<f64>,
+    /// The greatest change of the value in a step that should have made none.
+    pub(crate) noise: f64,
+    /// The root of each variable's greatest curvature so far.
+    pub(crate) greatest_roots: Vec<f64>,
     certificate: f64,
     start_size: f64,
 }
 
 impl Convergence {
     pub(crate) fn new(start: &[f64]) -> Self {
-        Self { promise: None, certificate: f64::INFINITY, start_size: norm(start) }
+        Self {
+            promise: None,
+            noise: 0.0,
+            greatest_roots: vec![0.0; start.len()],
+            certificate: f64::INFINITY,
+            start_size: norm(start),
+        }
     }
 
     pub(crate) fn record(&mut self, certificate: f64, promise: Option<f64>) {
@@ -60,10 +76,23 @@ impl Convergence {
 
     /// At a minimum where the Jacobian is singular or noisy, the undamped step stays long.
     pub(crate) fn is_at_rounding(&self, here: &mut Here<'_, impl Loss>) -> bool {
-        let length = here.objective().length;
-        let is_stationary = self.certificate <= COSINE * length.max(here.value().sqrt())
-            || self.certificate <= EXACT * terms(here);
-        is_stationary && self.certificate.is_finite() && false_rest(here).is_none()
+        let (Some(promise), length) = (self.promise, here.objective().length) else { return false };
+        let is_stationary = self.certificate <= EXACT * terms(here)
+            || (promise <= NOISES * self.noise && promise.sqrt() <= NOISY_OFFSET * length)
+            || (0..here.point().len()).all(|j| self.is_least_along(here, j));
+        is_stationary && length.is_finite() && false_rest(here).is_none()
+    }
+
+    /// Whether variable `j` alone has nothing left to gain.
+    fn is_least_along(&self, here: &mut Here<'_, impl Loss>, j: usize) -> bool {
+        let (slope, length) = (here.gradient()[j].abs(), here.objective().length);
+        if is_blocked(here, j) || slope <= COSINE * length * here.objective().curvature(j).sqrt() {
+            return true;
+        }
+        // A column fades at the bottom of u² + 1, and also on a plateau. Only the first has walls.
+        let distance = REACH * length / self.greatest_roots[j];
+        let depth = depth(here, j, distance);
+        depth > here.rounding() && slope * distance <= COSINE * length * depth.sqrt()
     }
 
     fn has_vanished(&self, here: &Here<'_, impl Loss>) -> bool {
@@ -87,23 +116,5 @@ fn false_rest(here: &mut Here<'_, impl Loss>) -> Option<StopReason> {
     if here.objective().rejects_all {
         return Some(StopReason::NoWeight);
     }
-    let (mut free, mut idle) = (0, 0);
-    for j in 0..here.point().len() {
-        let (lower, upper) = here.objective().bounds[j];
-        free += usize::from(lower < upper);
-        if lower == upper || here.objective().curvature(j) > 0.0 {
-            continue;
-        }
-        idle += 1;
-        for share in RETREATS {
-            let value = here.probe(|point, trial| {
-                trial.copy_from_slice(point);
-                trial[j] = (share * point[j]).clamp(lower, upper);
-            });
-            if (value - here.value()).abs() > here.rounding() {
-                return Some(StopReason::Plateau);
-            }
-        }
-    }
-    (free > 0 && idle == free).then_some(StopReason::Plateau)
+    is_on_a_plateau(here).then_some(StopReason::Plateau)
 }

@@ -2,7 +2,8 @@
 
 use quasinorm_loss::Loss;
 use solver_core::driver::require;
-use solver_core::{Error, Evaluations, Failure, IntoValue, residuals_from_values};
+use solver_core::driver::vector::add_scaled;
+use solver_core::{Error, Evaluations, Failure, IntoValue, Residuals, residuals_from_values};
 
 use crate::{Covariance, GaussNewton};
 
@@ -46,16 +47,18 @@ impl<L: Loss + Clone> GaussNewton<L> {
             require::that("a label", label, label.is_finite() || is_ignored, rule)?;
         }
         let bounds = self.bounds_around(&start)?;
-        let mut source = residuals_from_values(start.len(), labels.len(), |parameters, row| {
-            if !parameters
+        let model = residuals_from_values(start.len(), labels.len(), |parameters, row| {
+            let is_inside = parameters
                 .iter()
                 .zip(&bounds)
-                .all(|(u, (lower, upper))| (lower..=upper).contains(&u))
-            {
-                return Residual(Ok(f64::NAN));
-            }
-            Residual(model(&inputs[row], parameters).into_value().map(|value| value - labels[row]))
+                .all(|(u, (lower, upper))| (lower..=upper).contains(&u));
+            Output(if is_inside {
+                model(&inputs[row], parameters).into_value()
+            } else {
+                Ok(f64::NAN)
+            })
         });
+        let mut source = Misfit { model, labels };
         let solution = require::converged(self.minimize(&mut source, start)?)?;
         let (covariance, rows) = self.assess(&mut source, &solution.point)?;
         Ok(CurveFit {
@@ -70,10 +73,46 @@ impl<L: Loss + Clone> GaussNewton<L> {
 }
 
 /// Passes the model's failure on as it is.
-struct Residual(Result<f64, Failure>);
+struct Output(Result<f64, Failure>);
 
-impl IntoValue for Residual {
+impl IntoValue for Output {
     fn into_value(self) -> Result<f64, Failure> {
         self.0
+    }
+}
+
+/// The labels are taken off after the differences, which a wild one would drown.
+struct Misfit<'a, M> {
+    model: M,
+    labels: &'a [f64],
+}
+
+impl<M: Residuals> Residuals for Misfit<'_, M> {
+    fn dimension(&self) -> usize {
+        self.model.dimension()
+    }
+
+    fn count(&self) -> usize {
+        self.model.count()
+    }
+
+    fn residuals(&mut self, point: &[f64], first: usize, residuals: &mut [f64]) {
+        self.model.residuals(point, first, residuals);
+        add_scaled(residuals, -1.0, &self.labels[first..]);
+    }
+
+    fn jacobian(
+        &mut self,
+        point: &[f64],
+        first: usize,
+        residuals: &mut [f64],
+        jacobian: &mut [f64],
+    ) {
+        self.model.jacobian(point, first, residuals, jacobian);
+        add_scaled(residuals, -1.0, &self.labels[first..]);
+    }
+
+    fn take_failure(&mut self) -> Option<Failure> {
+        self.model.take_failure()
     }
 }

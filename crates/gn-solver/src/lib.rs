@@ -7,6 +7,7 @@ mod damped;
 mod inverse;
 mod method;
 mod normal;
+mod plateau;
 mod session;
 mod settings;
 mod system;

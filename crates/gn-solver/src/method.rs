@@ -112,6 +112,10 @@ impl TrustRegion {
 
             let promised = self.system.confine(here, promise)?;
             let decrease = if promised >= 0.0 { self.system.try_step(here) } else { f64::NAN };
+            if promised <= FAINT * noise && decrease.is_finite() {
+                self.convergence.noise =
+                    self.convergence.noise.max((decrease - promised).abs() - promised);
+            }
             if promised <= noise && decrease >= -noise {
                 // The value can no longer judge. Trust the model for as long as its steps shrink.
                 let is_shrinking = promise < self.unverified;
@@ -151,8 +155,10 @@ impl<'a, L: Loss> Method<NormalEquations<'a, L>> for TrustRegion {
                 self.convergence.record(f64::INFINITY, None);
                 return Ok(f64::INFINITY);
             }
+            let greatest = &mut self.convergence.greatest_roots[j];
+            *greatest = greatest.max(root);
             if self.shape == Damping::Scaled {
-                self.scales[j] = self.scales[j].max(root);
+                self.scales[j] = *greatest;
             }
             *scaled = if is_blocked(here, j) { 0.0 } else { slope / root };
         }

@@ -16,7 +16,8 @@ pub(crate) struct NormalEquations<'a, L> {
     pub(crate) ridge: Vec<f64>,
     /// A fixed variable's two are equal.
     pub(crate) bounds: Vec<(f64, f64)>,
-    /// The length of the weighted residuals, the ridge's among them, as of the last gradient.
+    /// The length of the weighted residuals, the ridge's among them, as of the last gradient. A row
+    /// counts by its pull, `w·r`, so that one wild label under a robust loss cannot swell it.
     pub(crate) length: f64,
     /// Whether the loss then gave no weight to any of the rows that count.
     pub(crate) rejects_all: bool,
@@ -63,14 +64,14 @@ impl Blocks<'_> {
         lane_math::sum(&self.values[..length])
     }
 
-    /// Calls `visit(first, √W·r, √W·J)` for each block, and says whether any row had weight.
+    /// Calls `visit(first, √W·r, √W·J)` for each block, and returns `Σw` and `Σ(w·r)²`.
     pub(crate) fn for_each(
         &mut self,
         loss: &dyn Loss,
         point: &[f64],
         mut visit: impl FnMut(usize, &[f64], &mut [f64]),
-    ) -> bool {
-        let mut has_weight = false;
+    ) -> (f64, f64) {
+        let (mut weight, mut pulls) = (0.0, 0.0);
         for (first, length) in self.spans() {
             let size = length * point.len();
             self.source.jacobian(
@@ -84,13 +85,17 @@ impl Blocks<'_> {
                 self.jacobian[j * length..][..length].fill(0.0);
             }
             let roots = &mut self.weights[..length];
-            has_weight = has_weight || roots.iter().any(|&weight| weight > 0.0);
+            weight += lane_math::sum(roots);
+            let scratch = &mut self.values[..length];
+            scratch.copy_from_slice(&self.residuals[..length]);
+            scale_rows(scratch, roots);
+            pulls += dot(scratch, scratch);
             lane_math::map(roots, f64::sqrt);
             scale_rows(&mut self.residuals[..length], roots);
             scale_rows(&mut self.jacobian[..size], roots);
             visit(first, &self.residuals[..length], &mut self.jacobian[..size]);
         }
-        has_weight
+        (weight, pulls)
     }
 }
 
@@ -187,9 +192,9 @@ impl<L: Loss> Objective for NormalEquations<'_, L> {
         }
         self.matrix.fill(0.0);
         self.has_matrix = true;
-        let mut squares = dot(gradient, point);
+        let (ridge_squares, mut squares) = (dot(gradient, point), 0.0);
         let blocks = self.blocks.get_mut();
-        let has_weight = blocks.for_each(&self.loss, point, |_, residuals, jacobian| {
+        let (weight, pulls) = blocks.for_each(&self.loss, point, |_, residuals, jacobian| {
             squares += dot(residuals, residuals);
             for (slope, column) in gradient.iter_mut().zip(jacobian.chunks_exact(residuals.len())) {
                 *slope += dot(column, residuals);
@@ -210,8 +215,9 @@ impl<L: Loss> Objective for NormalEquations<'_, L> {
                 Par::Seq,
             );
         });
-        self.length = squares.sqrt();
-        self.rejects_all = !has_weight
+        let mean_weight = weight / blocks.count() as f64;
+        self.length = (ridge_squares + f64::min(squares, pulls / mean_weight)).sqrt();
+        self.rejects_all = weight == 0.0
             && blocks
                 .row_weights
                 .map_or(blocks.count() > 0, |all| all.iter().any(|&weight| weight > 0.0));

@@ -15,6 +15,12 @@ const LEAST_SHARE_OF_CHANGES: f64 = 1e-3;
 const MOST_BEND: f64 = 1e-3;
 /// After this many shortenings, the step is a million times the rounding of its variable.
 const SHORTENINGS: usize = 3;
+/// A lone value bends at every minimum, so only a variable above this size is suspected for that.
+const LARGE: f64 = 100.0;
+/// A longer step has met a pole or a cliff if its change grows faster than a parabola's, from the
+/// last change or from this share of the least, which is about the rounding.
+const FASTEST_GROWTH: f64 = 2.0 * RESCALING * RESCALING;
+const ROUNDING: f64 = 1e-6;
 
 /// Writes some values at a point.
 pub(crate) type Function<'a> = &'a mut dyn FnMut(&[f64], &mut [f64]);
@@ -35,6 +41,21 @@ struct Probe {
     /// The largest first difference, and the largest second one.
     change: f64,
     bend: f64,
+    /// Whether any value was finite on either side.
+    is_defined: bool,
+}
+
+impl Probe {
+    fn bends(&self) -> bool {
+        self.bend > MOST_BEND * self.change
+    }
+}
+
+/// One variable's part of the work.
+struct Column<'a> {
+    variable: usize,
+    values: &'a [f64],
+    derivatives: &'a mut [f64],
 }
 
 impl Differences {
@@ -55,31 +76,60 @@ impl Differences {
         self.above.resize(rows, 0.0);
         self.below.resize(rows, 0.0);
         self.probes.clear();
-        for (j, (column, &u)) in jacobian.chunks_exact_mut(rows).zip(point).enumerate() {
-            let size = if u.is_normal() { u.abs() } else { 1.0 };
-            let probe = self.probe(function, j, STEP * size, values, column);
+        for (variable, derivatives) in jacobian.chunks_exact_mut(rows).enumerate().take(point.len())
+        {
+            let size = if point[variable].is_normal() { point[variable].abs() } else { 1.0 };
+            let probe =
+                self.probe(function, &mut Column { variable, values, derivatives }, STEP * size);
             self.probes.push(probe);
         }
 
-        let level = largest(values.iter().copied());
-        let greatest_change = largest(self.probes.iter().map(|probe| probe.change));
-        let least_change =
-            (LEAST_SHARE_OF_VALUES * level).max(LEAST_SHARE_OF_CHANGES * greatest_change);
-        for (j, (column, &u)) in jacobian.chunks_exact_mut(rows).zip(point).enumerate() {
-            let mut probe = self.probes[j];
-            // A variable may be small because it happens to lie near zero, and not by its units.
-            while probe.change <= least_change && probe.step < STEP {
-                probe = self.probe(function, j, STEP.min(RESCALING * probe.step), values, column);
+        let drowned = LEAST_SHARE_OF_VALUES * largest(values.iter().copied());
+        let greatest = largest(self.probes.iter().map(|probe| probe.change));
+        let least = drowned.max(LEAST_SHARE_OF_CHANGES * greatest);
+        for (variable, derivatives) in jacobian.chunks_exact_mut(rows).enumerate().take(point.len())
+        {
+            let column = &mut Column { variable, values, derivatives };
+            if !self.shorten(function, column, RESCALING * drowned) {
+                self.lengthen(function, column, least);
             }
-            // It may be large by its origin, as the place of a narrow peak is. A lone value cannot
-            // show that, since it bends at every minimum.
-            let shortenings = if rows > 1 && u.abs() > 1.0 { SHORTENINGS } else { 0 };
-            for _ in 0..shortenings {
-                let can_shrink = probe.change > RESCALING * LEAST_SHARE_OF_VALUES * level;
-                if can_shrink && probe.bend > MOST_BEND * probe.change {
-                    probe = self.probe(function, j, probe.step / RESCALING, values, column);
-                }
+        }
+    }
+
+    /// A variable may be large by its origin, as the place of a narrow peak is; or 0, which tells
+    /// nothing of its units; or between close bounds. Says whether its step was shortened.
+    fn shorten(
+        &mut self,
+        function: Function<'_>,
+        column: &mut Column<'_>,
+        least_change: f64,
+    ) -> bool {
+        let (u, first) = (self.moved[column.variable], self.probes[column.variable]);
+        let is_suspect =
+            !u.is_normal() || u.abs() > if column.values.len() > 1 { 1.0 } else { LARGE };
+        let mut probe = first;
+        for _ in 0..SHORTENINGS {
+            if !probe.is_defined || (is_suspect && probe.bends() && probe.change > least_change) {
+                probe = self.probe(function, column, probe.step / RESCALING);
             }
+        }
+        probe.step < first.step
+    }
+
+    /// A variable may be small because it happens to lie near zero, and not by its units. Its effect
+    /// on many values may also ride on a large constant.
+    fn lengthen(&mut self, function: Function<'_>, column: &mut Column<'_>, least_change: f64) {
+        let mut probe = self.probes[column.variable];
+        let longest = if column.values.len() > 1 { STEP.max(RESCALING * probe.step) } else { STEP };
+        while probe.change <= least_change && probe.step < longest {
+            let longer = self.probe(function, column, longest.min(RESCALING * probe.step));
+            let has_jumped =
+                longer.change > FASTEST_GROWTH * probe.change.max(ROUNDING * least_change);
+            if !longer.is_defined || (has_jumped && longer.bends()) {
+                self.probe(function, column, probe.step);
+                return;
+            }
+            probe = longer;
         }
     }
 
@@ -94,15 +144,9 @@ impl Differences {
         self.jacobian(&mut |moved, values| values[0] = value(moved), point, &here, gradient);
     }
 
-    /// Writes the derivatives by variable `j`. Where one side is undefined, the other serves alone.
-    fn probe(
-        &mut self,
-        function: Function<'_>,
-        j: usize,
-        step: f64,
-        values: &[f64],
-        column: &mut [f64],
-    ) -> Probe {
+    /// Writes the column's derivatives. Where one side is undefined, the other serves alone.
+    fn probe(&mut self, function: Function<'_>, column: &mut Column<'_>, step: f64) -> Probe {
+        let (j, values) = (column.variable, column.values);
         let u = self.moved[j];
         let (high, low) = (u + step, u - step);
         for (coordinate, output) in [(high, &mut self.above), (low, &mut self.below)] {
@@ -111,14 +155,15 @@ impl Differences {
         }
         self.moved[j] = u;
 
-        let mut probe = Probe { step, change: 0.0, bend: 0.0 };
-        for (i, derivative) in column.iter_mut().enumerate() {
+        let mut probe = Probe { step, change: 0.0, bend: 0.0, is_defined: false };
+        for (i, derivative) in column.derivatives.iter_mut().enumerate() {
             let (rise, fall) = (self.above[i] - values[i], values[i] - self.below[i]);
             *derivative = match (rise.is_finite(), fall.is_finite()) {
                 (true, false) => rise / (high - u),
                 (false, true) => fall / (u - low),
                 _ => (self.above[i] - self.below[i]) / (high - low),
             };
+            probe.is_defined |= derivative.is_finite();
             probe.change = largest([probe.change, rise, fall]);
             probe.bend = largest([probe.bend, rise - fall]);
         }
@@ -136,8 +181,9 @@ pub(crate) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// Overwrites `gradient` with central differences of the objective's value.
 ///
-/// Each variable moves by `6e-6` of its own size, so its units do not matter. One that is 0, or
-/// too near 0 for that step to show, moves by up to `6e-6`.
+/// Each variable moves by `6e-6` of its own size, so its units do not matter. A step that is too
+/// short to show grows to at most `6e-6`. One that is long beside the function's bends is shortened, if
+/// the variable is 0 or large.
 pub fn central_differences(objective: &mut dyn Objective, point: &[f64], gradient: &mut [f64]) {
     Differences::default().gradient(|moved| objective.value(moved), point, gradient);
 }

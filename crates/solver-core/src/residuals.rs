@@ -53,8 +53,8 @@ pub fn try_residuals<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
 
 /// [`Residuals`] without derivatives: `residual(point, index)` returns an `f64` or a `Result`.
 ///
-/// A Jacobian is by [`central_differences`](crate::central_differences), with shorter steps for a variable that is large
-/// beside its effect's width. It costs at least two values for each variable, which
+/// A Jacobian is by [`central_differences`](crate::central_differences).
+/// It costs at least two values for each variable, which
 /// [`Evaluations`](crate::Evaluations) does not count. They may lie a little outside a solver's bounds: return NaN there, and
 /// the other side serves alone.
 pub fn residuals_from_values<V: IntoValue>(

@@ -119,3 +119,75 @@ fn a_fit_that_fails_is_an_error() {
             .contains("label")
     );
 }
+
+#[test]
+fn a_tiny_time_constant_is_fitted_on_many_rows() {
+    for tau in [1e-6, 1e-9] {
+        let times: Vec<f64> = (0..1000).map(|i| 0.05 * tau * f64::from(i)).collect();
+        let model = |t: &f64, p: &[f64]| p[0] * exp(-t / p[1]) + p[2];
+        let truth = [5.0, tau, 1.0];
+        let y: Vec<f64> =
+            times.iter().zip(bell(1000, 1)).map(|(t, z)| model(t, &truth) + 0.01 * z).collect();
+        let solver = GaussNewton::new(Squared).stop(Stop::default().max_iterations(30));
+        assert_close(
+            &solver.curve_fit(model, &times, &y, [4.0, 1.2 * tau, 0.8]).unwrap().parameters,
+            &truth,
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn the_size_of_a_wild_label_is_nothing_to_huber() {
+    let fit = |wild: f64, start: [f64; 2]| {
+        let x: Vec<f64> = (0..10).map(f64::from).collect();
+        let y: Vec<f64> = x.iter().map(|&x| if x == 4.0 { wild } else { 2.0 * x + 1.0 }).collect();
+        GaussNewton::new(Huber::new(1.0).unwrap())
+            .curve_fit(line, &x, &y, start)
+            .unwrap()
+            .parameters
+    };
+    for wild in [1e10, 1e20, 9.97e36] {
+        for start in [[0.0; 2], [1.0; 2]] {
+            assert_close(&fit(wild, start), &fit(100.0, start), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_small_effect_on_a_large_constant_is_fitted() {
+    let times: Vec<f64> = (0..30).map(|i| 0.2 * f64::from(i)).collect();
+    let model = |t: &f64, p: &[f64]| 1e6 + p[0] * exp(-p[1] * t);
+    for seed in 0..20 {
+        let y: Vec<f64> = times
+            .iter()
+            .zip(bell(30, seed))
+            .map(|(t, z)| model(t, &[2.0, 0.7]) + 1e-3 * z)
+            .collect();
+        let fit = GaussNewton::new(Squared).curve_fit(model, &times, &y, [1.0, 1.0]).unwrap();
+        assert_close(&fit.parameters, &[2.0, 0.7], 0.003);
+    }
+}
+
+#[test]
+fn a_peak_that_misses_the_data_on_either_side_is_no_fit() {
+    let x: Vec<f64> = (0..40).map(|i| 20.0 + 0.25 * f64::from(i)).collect();
+    let model = |x: &f64, p: &[f64]| p[0] + p[1] * exp(-(x - p[2]) * (x - p[2]));
+    let y: Vec<f64> = x.iter().map(|x| model(x, &[1.0, 3.0, 25.0])).collect();
+    for place in [-25.0, 0.0, 10.0, 40.0, 1000.0] {
+        let error =
+            GaussNewton::new(Squared).curve_fit(model, &x, &y, [1.0, 3.0, place]).unwrap_err();
+        assert!(
+            matches!(error, Error::NotConverged { reason: StopReason::Plateau, .. }),
+            "{place} {error}"
+        );
+    }
+}
+
+#[test]
+fn bounds_may_be_closer_than_a_step() {
+    let solver = GaussNewton::new(Squared).bounds([(999.999, 1000.001)]).unwrap();
+    let fit =
+        solver.curve_fit(|x, p| p[0] * x, &[1.0, 2.0], &[1000.0005, 2000.001], [1000.0]).unwrap();
+    assert_close(&fit.parameters, &[1000.0005], 1e-12);
+}

@@ -76,3 +76,10 @@ fn the_checker_names_the_wrong_entry_of_a_small_column() {
         );
     }
 }
+
+#[test]
+fn a_steep_function_has_a_derivative_at_zero() {
+    let mut gradient = [0.0];
+    objective_from_values(1, |u| exp(1e7 * u[0])).gradient(&[0.0], &mut gradient);
+    assert_close(&gradient, &[1e7], 1e-5);
+}

@@ -163,6 +163,21 @@ fn a_minimum_with_a_singular_jacobian_is_a_solution() {
 }
 
 #[test]
+fn a_minimum_at_which_a_column_vanishes_is_a_solution() {
+    let mut bowl = residuals(2, 2, |u, i, slopes| {
+        slopes[i] = [2.0 * u[0], 1.0][i];
+        [u[0] * u[0] + 1.0, u[1] - 2.0][i]
+    });
+    for start in [[3.0, 1.0], [0.0, 2.0]] {
+        let solution = GaussNewton::new(Squared).minimize(&mut bowl, start).unwrap();
+        assert!(
+            solution.reason == StopReason::Converged && solution.value < 0.5 + 1e-9,
+            "{solution:?}"
+        );
+    }
+}
+
+#[test]
 fn bad_bounds_are_refused() {
     let [problem, ..] = hard();
     let solver = || GaussNewton::new(Squared);

@@ -48,6 +48,27 @@ fn a_run_converges_from_at_or_near_the_answer() {
 }
 
 #[test]
+fn a_far_origin_excuses_no_gradient() {
+    for origin in [1e3, 1e5, 1e6] {
+        let mut wall = objective_from_values(1, |u| exp(u[0] - origin) - (u[0] - origin));
+        let solution = GradientDescent::new().minimize(&mut wall, [origin + 1.0]).unwrap();
+        assert!(
+            solution.reason == StopReason::Converged && solution.value < 1.0 + 1e-9,
+            "{solution:?}"
+        );
+    }
+}
+
+#[test]
+fn one_batch_without_a_gradient_does_not_end_a_stochastic_run() {
+    let mut stream = [0.0, 0.8, 0.8, 0.4].into_iter().cycle();
+    let mut f = objective(1, |_| 1.0, |u, gradient| gradient[0] = u[0] - stream.next().unwrap());
+    let solution =
+        StochasticFrankWolfe::new(L1Ball::new(1.0).unwrap()).minimize(&mut f, [0.0]).unwrap();
+    assert_close(&solution.point, &[0.5], 0.01);
+}
+
+#[test]
 fn a_wrong_gradient_never_converges() {
     let uphill = |u: &[f64], slopes: &mut [f64]| {
         gradient(u, slopes);

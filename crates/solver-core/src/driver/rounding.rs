@@ -1,15 +1,13 @@
 //! Tests of a solution that do not depend on where the run began.
 //!
-//! Each nudges the point, and compares the gradient with the change that the nudge makes in it.
-//! They pass if a relative move of `NUDGE · SHARE` would change it by as much as it is.
+//! Each nudges the point, and passes if that changes the gradient by as much as it is.
 
 use super::{Cursor, vector};
 use crate::Objective;
 
-/// The nudge, as a share of the point: far above rounding, and well within the reach of a parabola.
-const NUDGE: f64 = 1e-4;
-/// This leaves room for a gradient by finite differences, which is good to about ten digits.
-const SHARE: f64 = 1e-5;
+/// The nudge, as a share of the point. It leaves room for a gradient by finite differences, which
+/// is good to about ten digits.
+const NUDGE: f64 = 1e-9;
 
 impl<O: Objective> Cursor<O> {
     /// For [`Method::is_at_rounding`](super::Method::is_at_rounding): whether each entry of the gradient is
@@ -35,11 +33,7 @@ impl<O: Objective> Cursor<O> {
         }
         let (here, there) = self.gradients();
         let changes = here.iter().zip(there).map(|(here, there)| (there - here).abs());
-        reduced
-            .unwrap_or(here)
-            .iter()
-            .zip(changes)
-            .all(|(slope, change)| slope.abs() <= SHARE * change)
+        reduced.unwrap_or(here).iter().zip(changes).all(|(slope, change)| slope.abs() <= change)
     }
 
     /// The same for the slope along `direction`, on which steps up to 1 stay in the set.
@@ -54,6 +48,6 @@ impl<O: Objective> Cursor<O> {
             return false;
         }
         let slope = vector::dot(self.gradient(), direction);
-        slope.abs() <= SHARE * (self.trial_slope(direction) - slope)
+        slope.abs() <= self.trial_slope(direction) - slope
     }
 }
