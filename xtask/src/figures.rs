@@ -6,17 +6,23 @@ use crate::reproduce::outcomes;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Rerun the study of the exponent, the controls and the other readings instead, which takes minutes
-    #[arg(long)]
-    studies: bool,
+    /// Rerun one of the slow parts instead
+    study: Option<Study>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Study {
+    /// The controls and the other readings, in a few minutes
+    Controls,
+    /// Whether p < 1 beats p = 1, in about half an hour of one core
+    Exponent,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let (seed, replicates) = DEFAULT_RUN;
-    let files = if arguments.studies {
-        figures::studies::generate()?
-    } else {
-        figures::generate(&outcomes(&select(&[])?, seed, replicates)?)?
+    let files = match arguments.study {
+        Some(Study::Controls) => figures::studies::controls()?,
+        Some(Study::Exponent) => figures::studies::exponent()?,
+        None => figures::generate(&outcomes(&select(&[])?, DEFAULT_RUN.0, DEFAULT_RUN.1)?)?,
     };
     for (path, contents) in files {
         write(&path, contents)?;

@@ -26,8 +26,8 @@ fn sweep(name: &str, vary: &[&str], replicates: usize) -> Result<Results> {
     Sweep::new(&[name.into()], &vary, replicates)?.run(DEFAULT_RUN.0, &|| {})
 }
 
-/// Runs the sweeps, and gives each of their files with what it should hold.
-pub fn generate() -> Result<Vec<(PathBuf, String)>> {
+/// The files of the study of the exponent, with what they should hold.
+pub fn exponent() -> Result<Vec<(PathBuf, String)>> {
     let proximal = sweep("converged-prox", &[EXPONENTS, WRONG_SHARES], 1)?;
     let frank_wolfe = sweep("converged-fw", &[EXPONENTS, WRONG_SHARES], 1)?;
     let thesis_start = sweep("converged-prox", &[TWO_EXPONENTS, WRONG_SHARES, THESIS_START], 1)?;
@@ -42,6 +42,11 @@ pub fn generate() -> Result<Vec<(PathBuf, String)>> {
         ("frank-wolfe", frank_wolfe.cross_table(by_share)),
         ("budgets", budgets.cross_table("p, by differentiated rows")),
     ];
+    Ok(vec![figure("exponent", chart::draw(&charts)?), splice("exponent", &exponents)?])
+}
+
+/// The page with the controls and the other readings, with what it should hold.
+pub fn controls() -> Result<Vec<(PathBuf, String)>> {
     let controls = select(&["prox".into(), "fw".into(), "controls".into()])?;
     let controls = controls.iter().map(|one| run(one, DEFAULT_RUN.0, DEFAULT_RUN.1, &|| {}));
     let controls: Vec<Outcome> = controls.collect::<Result<_>>()?;
@@ -50,9 +55,5 @@ pub fn generate() -> Result<Vec<(PathBuf, String)>> {
         ("proximal readings", sweep("prox", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
         ("frank-wolfe readings", sweep("fw", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
     ];
-    Ok(vec![
-        figure("exponent", chart::draw(&charts)?),
-        splice("exponent", &exponents)?,
-        splice("reproduction", &evidence)?,
-    ])
+    Ok(vec![splice("reproduction", &evidence)?])
 }

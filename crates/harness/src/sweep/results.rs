@@ -150,8 +150,7 @@ impl Results {
             (0..count).map(|index| self.grid.labels(index).remove(0)).collect();
         let numbers: Option<Vec<f64>> = labels.iter().map(|label| label.parse().ok()).collect();
         let blank = |title: &str| {
-            let chart =
-                |x_name: &str| Chart::new(title, x_name, "log scale").logarithmic(false, true);
+            let chart = |x_name: &str| Chart::new(title, x_name, "").logarithmic(false, true);
             match &numbers {
                 Some(numbers) => chart(field).logarithmic(spans_decades(numbers), true),
                 None if labels.iter().all(|label| label.len() * count <= AXIS_CHARACTERS) => {
