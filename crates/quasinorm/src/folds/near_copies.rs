@@ -34,13 +34,21 @@ pub(super) fn pairs(inputs: &[&Values], labels: &Values, rows: &[usize]) -> Vec<
         }
         _ => 1.0,
     };
+    // With one numeric input, each category's rows lie along a curve of their own. Beside the rows
+    // of another curve, any neighbour would seem near.
+    let has_curves = inputs.iter().filter(|values| values.as_numbers().is_some()).count() == 1;
+    let is_comparable = |a: usize, b: usize| {
+        let mut categories = inputs.iter().filter(|values| values.as_numbers().is_none());
+        !has_curves || categories.all(|values| cell_key(values, a) == cell_key(values, b))
+    };
     let pair = |window: &[usize]| {
         let (&row, earlier) = window.split_last()?;
         let distances: Vec<f64> = earlier
             .iter()
             .map(|&other| columns.iter().map(|column| square(column, row, other)).sum())
             .collect();
-        let furthest = distances.iter().copied().fold(0.0, f64::max);
+        let comparable = (0..earlier.len()).filter(|&index| is_comparable(row, earlier[index]));
+        let furthest = comparable.map(|index| distances[index]).fold(0.0, f64::max);
         // Equal inputs are another rule's to judge.
         let is_near = |&index: &usize| {
             distances[index] < NEARNESS * NEARNESS * furthest
