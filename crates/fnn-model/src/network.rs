@@ -33,15 +33,10 @@ impl Network {
     /// A network with these widths, from the inputs to the outputs: at least two widths, each at
     /// least 1, with at most 100,000 units and 50 million parameters in all.
     pub fn new(widths: &[usize]) -> Result<Self, Error> {
-        require::that(
-            "the number of widths",
-            widths.len() as f64,
-            widths.len() >= 2,
-            "at least 2",
-        )?;
+        require::count("the number of widths", widths.len(), widths.len() >= 2, "at least 2")?;
         let units: f64 = widths
             .iter()
-            .map(|&width| require::positive("a width", width as f64))
+            .map(|&width| require::count("a width", width, width > 0, "at least 1"))
             .sum::<Result<_, _>>()?;
         require::that("the number of units", units, units <= 1e5, "at most 100000")?;
         let count: f64 =
@@ -151,7 +146,7 @@ impl Network {
     pub(crate) fn check_data(&self, inputs: Matrix<'_>, labels: Matrix<'_>) -> Result<(), Error> {
         require::length("a row of inputs", inputs.columns(), self.inputs())?;
         require::length("a row of labels", labels.columns(), self.outputs())?;
-        require::positive("the number of rows", inputs.rows() as f64)?;
+        require::count("the number of rows", inputs.rows(), inputs.rows() > 0, "at least 1")?;
         require::length("a column of labels", labels.rows(), inputs.rows())
     }
 

@@ -105,9 +105,9 @@ impl<'a> Risk<'a> {
         let (network, rows) = (self.data.network, all_rows(&self.data, &self.active).count());
         self.batch = None;
         if let Some((size, sampling, seed)) = self.batch_settings {
-            require::that(
+            require::count(
                 "the batch size",
-                size as f64,
+                size,
                 (1..=rows).contains(&size),
                 "from 1 to the number of rows",
             )?;

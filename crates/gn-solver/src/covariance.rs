@@ -118,7 +118,12 @@ impl<L: Loss + Clone> GaussNewton<L> {
             require::finite("a residual at the point", residual).map(f64::abs)
         };
         let sizes: Vec<f64> = self.counted(&residuals).map(size).collect::<Result<_, _>>()?;
-        require::positive("the number of rows with weight", sizes.len() as f64)?;
+        require::count(
+            "the number of rows with weight",
+            sizes.len(),
+            !sizes.is_empty(),
+            "at least 1",
+        )?;
         let typical = median(&sizes)?;
 
         let unit = self.loss.weight(typical);

@@ -137,7 +137,7 @@ impl<L: Loss + Clone> GaussNewton<L> {
         start: &[f64],
     ) -> Result<(Vec<f64>, Bounds), Error> {
         let dimension = residuals.dimension();
-        require::that("the dimension", dimension as f64, dimension <= 10_000, "at most 10000")?;
+        require::count("the dimension", dimension, dimension <= 10_000, "at most 10000")?;
         let ridge = self.ridge.clone().unwrap_or_else(|| vec![0.0; dimension]);
         require::length("the ridge", ridge.len(), dimension)?;
         if let Some(weights) = &self.weights {
@@ -155,7 +155,7 @@ impl<L: Loss + Clone> GaussNewton<L> {
             bounds.copy_from_slice(set.bounds());
         }
         for &j in &self.fixed {
-            require::that("a fixed index", j as f64, j < start.len(), "below the dimension")?;
+            require::count("a fixed index", j, j < start.len(), "below the dimension")?;
             bounds[j] = (start[j], start[j]);
         }
         Ok(bounds)

@@ -39,7 +39,7 @@ impl Default for Lbfgs {
 impl Lbfgs {
     /// Sets the number of steps remembered, from 1 to 1,000. The default is 10.
     pub fn memory(self, memory: usize) -> Result<Self, Error> {
-        require::that("the memory", memory as f64, (1..=1000).contains(&memory), "from 1 to 1000")?;
+        require::count("the memory", memory, (1..=1000).contains(&memory), "from 1 to 1000")?;
         Ok(Self { memory, ..self })
     }
 

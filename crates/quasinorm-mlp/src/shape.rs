@@ -73,14 +73,25 @@ impl Shape {
         hidden: &[usize],
         activation: Activation,
     ) -> Result<Self, Error> {
-        require::positive("the number of hidden layers", hidden.len() as f64)?;
+        require::count(
+            "the number of hidden layers",
+            hidden.len(),
+            !hidden.is_empty(),
+            "at least 1",
+        )?;
         let mut inputs = numbers as f64;
         for embedding in embeddings {
-            inputs += require::positive("an embedding's size", embedding.size() as f64)?;
+            inputs += require::count(
+                "an embedding's size",
+                embedding.size(),
+                embedding.size() > 0,
+                "at least 1",
+            )?;
         }
         let mut count = 0.0;
         for &units in hidden {
-            let units = require::positive("a width", units as f64)?.max(TILE_COLUMNS as f64);
+            let units =
+                require::count("a width", units, units > 0, "at least 1")?.max(TILE_COLUMNS as f64);
             count += (inputs + 1.0) * units;
             inputs = units;
         }

@@ -45,7 +45,7 @@ impl Bins {
     fn with(mut self, bins: Vec<u8>, is_ordered: bool) -> Result<Self, Error> {
         require::length("a feature", bins.len(), self.rows)?;
         let fits = u32::try_from(self.rows).is_ok();
-        require::that("the number of rows", self.rows as f64, fits, "below 2^32")?;
+        require::count("the number of rows", self.rows, fits, "below 2^32")?;
         let size = 1 + usize::from(bins.iter().copied().max().unwrap_or(Self::GAP));
         self.features.push(Feature { bins, size, is_ordered });
         Ok(self)
@@ -80,7 +80,7 @@ impl Edges {
     pub fn new(boundaries: Vec<f64>) -> Result<Self, Error> {
         let is_valid = boundaries.len() < usize::from(u8::MAX) && boundaries.is_sorted();
         let rule = "at most 254, in ascending order";
-        require::that("the number of edges", boundaries.len() as f64, is_valid, rule)?;
+        require::count("the number of edges", boundaries.len(), is_valid, rule)?;
         Ok(Self(boundaries))
     }
 

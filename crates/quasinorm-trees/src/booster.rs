@@ -55,7 +55,7 @@ impl Booster {
     /// Sets the most leaves of a tree, from 2 to 4096. The default is 31.
     pub fn leaves(self, leaves: usize) -> Result<Self, Error> {
         let is_valid = (2..=4096).contains(&leaves);
-        require::that("the number of leaves", leaves as f64, is_valid, "from 2 to 4096")?;
+        require::count("the number of leaves", leaves, is_valid, "from 2 to 4096")?;
         Ok(Self { leaves, ..self })
     }
 
@@ -103,7 +103,7 @@ impl Booster {
         }
         for &row in watched {
             let is_free = weights.get(row) == Some(&0.0);
-            require::that("a watched row", row as f64, is_free, "a row of weight 0")?;
+            require::count("a watched row", row, is_free, "a row of weight 0")?;
         }
         let rows: Vec<u32> =
             (0..bins.rows() as u32).filter(|&row| weights[row as usize] > 0.0).collect();

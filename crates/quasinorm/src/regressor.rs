@@ -177,9 +177,9 @@ impl Regressor {
 
     /// Sets the number of random starts of Gauss-Newton, from 1 to 100. Not for the other solvers.
     pub fn restarts(self, restarts: usize) -> Result<Self, Error> {
-        require::that(
+        require::count(
             "the number of restarts",
-            restarts as f64,
+            restarts,
             (1..=100).contains(&restarts),
             "from 1 to 100",
         )?;

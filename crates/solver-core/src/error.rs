@@ -5,7 +5,7 @@ use crate::{Failure, StopReason};
 #[non_exhaustive]
 pub enum Error {
     /// A number breaks its rule.
-    #[error("{name} is {value:?}, but must be {rule}")]
+    #[error("{name} is {}, but must be {rule}", shown(*.value, *.is_count))]
     #[non_exhaustive]
     OutOfRange {
         /// What was given.
@@ -14,6 +14,8 @@ pub enum Error {
         value: f64,
         /// The rule that it breaks.
         rule: &'static str,
+        /// Whether it counts something, and so is a whole number.
+        is_count: bool,
     },
     /// A vector has the wrong length.
     #[error("{name} has length {found}, but must have length {expected}")]
@@ -52,6 +54,10 @@ pub enum Error {
     },
 }
 
+fn shown(value: f64, is_count: bool) -> String {
+    if is_count { format!("{value}") } else { format!("{value:?}") }
+}
+
 /// Checks that return the value, or an [`Error`] that names it.
 pub mod require {
     use super::Error;
@@ -64,7 +70,22 @@ pub mod require {
         holds: bool,
         rule: &'static str,
     ) -> Result<f64, Error> {
-        if holds { Ok(value) } else { Err(Error::OutOfRange { name, value, rule }) }
+        if holds {
+            Ok(value)
+        } else {
+            Err(Error::OutOfRange { name, value, rule, is_count: false })
+        }
+    }
+
+    /// The same for a count. It comes back as an `f64`, in which sums and products of sizes cannot overflow.
+    pub fn count(
+        name: &'static str,
+        count: usize,
+        holds: bool,
+        rule: &'static str,
+    ) -> Result<f64, Error> {
+        let value = count as f64;
+        if holds { Ok(value) } else { Err(Error::OutOfRange { name, value, rule, is_count: true }) }
     }
 
     /// Requires a finite value.

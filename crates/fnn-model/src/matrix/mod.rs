@@ -82,18 +82,18 @@ impl<'a> Matrix<'a> {
         Self::shape(rows, columns)?;
         if rows > 0 && columns > 0 {
             let side = rows.max(columns);
-            require::that(
+            require::count(
                 "a side of the matrix",
-                side as f64,
+                side,
                 side <= values.len(),
                 "at most the length of its data",
             )?;
             let last = (rows - 1)
                 .saturating_mul(row_stride)
                 .saturating_add((columns - 1).saturating_mul(column_stride));
-            require::that(
+            require::count(
                 "the matrix's last index",
-                last as f64,
+                last,
                 last < values.len(),
                 "within its data",
             )?;
@@ -103,12 +103,7 @@ impl<'a> Matrix<'a> {
 
     fn shape(rows: usize, columns: usize) -> Result<(usize, usize), Error> {
         let side = rows.max(columns);
-        require::that(
-            "a side of the matrix",
-            side as f64,
-            side <= u32::MAX as usize,
-            "below 2^32",
-        )?;
+        require::count("a side of the matrix", side, side <= u32::MAX as usize, "below 2^32")?;
         Ok((rows, columns))
     }
 

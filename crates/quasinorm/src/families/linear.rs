@@ -42,9 +42,9 @@ impl Linear {
         let rows = round.rows(fold, MOST_ROWS);
         if self.is_complete {
             let inputs = round.relevance.inputs.len();
-            require::that(
+            require::count(
                 "the number of parameters",
-                (inputs + 1) as f64,
+                inputs + 1,
                 inputs <= COMPLETE_ROOM,
                 "at most 3000 for Gauss-Newton",
             )?;

@@ -63,9 +63,9 @@ fn train(round: &Round<'_>, fold: usize) -> Result<Dense, Error> {
     let blank =
         DenseNetwork::new(design.width(), hidden, settings.activation.unwrap_or(Activation::Tanh))?;
     let size = blank.parameters.len();
-    require::that(
+    require::count(
         "the number of parameters",
-        size as f64,
+        size,
         size <= Regressor::MAX_PARAMETERS,
         "at most a million",
     )?;

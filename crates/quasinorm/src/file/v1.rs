@@ -102,10 +102,10 @@ impl File {
     pub(super) fn load(self) -> Result<crate::Model, Error> {
         let Self { schema, inputs, scaling, targets } = self;
         let is_within = inputs <= crate::Regressor::MAX_INPUTS;
-        require::that("the number of inputs", inputs as f64, is_within, "within the limit")?;
-        require::positive("the number of targets", targets.len() as f64)?;
+        require::count("the number of inputs", inputs, is_within, "within the limit")?;
+        require::count("the number of targets", targets.len(), !targets.is_empty(), "at least 1")?;
         for &(column, ..) in &scaling {
-            require::that("a column", column as f64, column < inputs, "one of the inputs")?;
+            require::count("a column", column, column < inputs, "one of the inputs")?;
         }
         targets.iter().try_for_each(|target| target.check(scaling.len()))?;
         let body = crate::model::Body::Version1(Model { scaling, targets });
@@ -119,7 +119,12 @@ impl File {
 
 impl Target {
     fn check(&self, inputs: usize) -> Result<(), Error> {
-        require::positive("the number of quantiles", self.score_quantiles.len() as f64)?;
+        require::count(
+            "the number of quantiles",
+            self.score_quantiles.len(),
+            !self.score_quantiles.is_empty(),
+            "at least 1",
+        )?;
         if let Some(shape) = &self.spread_shape {
             shape.network(shape_width(inputs))?;
         }
@@ -127,7 +132,12 @@ impl Target {
             if let Features::Ranks(knots) | Features::Ramps(knots) = features {
                 require::length("the list of knots", knots.len(), inputs)?;
             }
-            require::positive("the number of networks", members.len() as f64)?;
+            require::count(
+                "the number of networks",
+                members.len(),
+                !members.is_empty(),
+                "at least 1",
+            )?;
             members
                 .iter()
                 .try_for_each(|member| member.network(features.width(inputs)).map(drop))?;

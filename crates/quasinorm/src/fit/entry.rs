@@ -210,14 +210,14 @@ fn checked_rows(
     (count, width): (usize, usize),
     labels: (usize, usize),
 ) -> Result<Vec<usize>, Error> {
-    require::that(
+    require::count(
         "the number of inputs",
-        width as f64,
+        width,
         (1..=Regressor::MAX_INPUTS).contains(&width),
         "from 1 to 5000",
     )?;
-    require::that("the number of rows", count as f64, u32::try_from(count).is_ok(), "below 2^32")?;
-    require::positive("the number of targets", labels.1 as f64)?;
+    require::count("the number of rows", count, u32::try_from(count).is_ok(), "below 2^32")?;
+    require::count("the number of targets", labels.1, labels.1 > 0, "at least 1")?;
     require::length("a column of labels", labels.0, count)?;
     let mut rows: Vec<usize> = (0..count).collect();
     if let Some(weights) = &settings.weights {

@@ -233,9 +233,9 @@ impl Model {
             let shape =
                 |column: &Column| (std::mem::discriminant(&column.encoding), column.width());
             let is_alike = old.inputs.iter().map(shape).eq(schema.inputs.iter().map(shape));
-            require::that(
+            require::count(
                 "the schema's number of columns",
-                schema.inputs.len() as f64,
+                schema.inputs.len(),
                 is_alike,
                 "that of the fitted frame, with the same types and widths",
             )?;

@@ -125,9 +125,9 @@ impl Style {
         let (hidden, activation) = self.layers(round.problem.settings);
         let shape = Shape::new(numbers.len(), &embeddings, hidden, activation)?;
         let size = shape.parameter_count();
-        require::that(
+        require::count(
             "the number of parameters",
-            size as f64,
+            size,
             size <= Regressor::MAX_PARAMETERS,
             "at most a million",
         )?;

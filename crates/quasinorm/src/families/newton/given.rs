@@ -40,9 +40,9 @@ impl Given {
             settings.activation.unwrap_or(Activation::Tanh),
         )?;
         let size = blank.parameters.len();
-        require::that(
+        require::count(
             "the number of parameters",
-            size as f64,
+            size,
             size <= MOST_PARAMETERS,
             "at most 3000 for Gauss-Newton",
         )?;

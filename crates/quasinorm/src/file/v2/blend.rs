@@ -121,7 +121,7 @@ impl Ensemble {
                 families::Ensemble::Trees { binning: Binning(binning), forests }
             }
         };
-        require::positive("the number of members", ensemble.len() as f64)?;
+        require::count("the number of members", ensemble.len(), ensemble.len() > 0, "at least 1")?;
         Ok(ensemble)
     }
 }

@@ -66,7 +66,7 @@ struct Target {
 
 /// Requires that an index is below `count`.
 fn index(name: &'static str, index: usize, count: usize) -> Result<usize, Error> {
-    require::that(name, index as f64, index < count, "one that exists")?;
+    require::count(name, index, index < count, "one that exists")?;
     Ok(index)
 }
 
@@ -74,7 +74,7 @@ fn index(name: &'static str, index: usize, count: usize) -> Result<usize, Error>
 fn ascending(name: &'static str, values: Vec<f64>) -> Result<Vec<f64>, Error> {
     let is_valid =
         !values.is_empty() && values.is_sorted() && values.iter().all(|value| value.is_finite());
-    require::that(name, values.len() as f64, is_valid, "finite, ascending and not empty")?;
+    require::count(name, values.len(), is_valid, "finite, ascending and not empty")?;
     Ok(values)
 }
 
@@ -107,7 +107,12 @@ impl File {
             (None, None) => return Err(super::edited("it has neither a schema nor a matrix")),
         };
         index("the number of columns", columns, Regressor::MAX_INPUTS + 1)?;
-        require::positive("the number of targets", self.targets.len() as f64)?;
+        require::count(
+            "the number of targets",
+            self.targets.len(),
+            !self.targets.is_empty(),
+            "at least 1",
+        )?;
         let inputs: Vec<_> =
             self.inputs.into_iter().map(|input| input.load(columns)).collect::<Result<_, _>>()?;
         let targets = self

@@ -91,7 +91,12 @@ impl Noise {
             .iter()
             .try_for_each(|&(_, tail)| index("a tail", tail, judge::Side::TAILS).map(drop))?;
         index("the number of slips", self.slips.len(), judge::WrongLabels::MOST_SLIPS + 1)?;
-        require::positive("the number of bins", self.unrelated_shares.len() as f64)?;
+        require::count(
+            "the number of bins",
+            self.unrelated_shares.len(),
+            !self.unrelated_shares.is_empty(),
+            "at least 1",
+        )?;
         require::length(
             "the list of edges",
             self.unrelated_edges.len(),
