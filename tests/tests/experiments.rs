@@ -48,7 +48,7 @@ fn assert_short_error<T>(result: Result<T>, words: &[&str]) {
 fn each_setting_changes_the_result() {
     let edits = [
         ("prox-1", "training: (sufficient_decrease: 0.4)"),
-        ("fw-1", "training: (sufficient_decrease: 0.1)"),
+        ("fw-1", "training: (sufficient_decrease: 0.4)"),
         ("prox-1", "training: (smoothing: 1e-2)"),
         ("prox-1", "training: (activation: Relu)"),
         ("prox-1", "reading: (batch_use: GradientsAndValues)"),
@@ -60,7 +60,8 @@ fn each_setting_changes_the_result() {
         ("prox-5", "reading: (gradient: FiniteDifferences)"),
     ];
     for (id, edit) in edits {
-        let [before, after] = ["", edit].map(|fields| digits(&extending(id, fields).unwrap()));
+        let file = |fields| read(&format!("(version: 2, extends: {id:?}, {fields})")).unwrap();
+        let [before, after] = ["", edit].map(|fields| digits(&file(fields)));
         assert!(before != after, "{edit}");
     }
 }
@@ -121,6 +122,28 @@ fn a_bad_file_is_refused_with_its_name_and_field() {
     }
     assert_short_error(read("(version: 3)"), &["version", "mine.ron"]);
     assert_short_error(select(&["prox-7".into()]), &["`prox-7`"]);
+}
+
+#[test]
+fn a_bad_file_of_version_1_is_refused_with_its_name_and_field() {
+    let sample = root().join("tests/samples/experiment-v1-proximal.ron");
+    let text = std::fs::read_to_string(sample).unwrap();
+    let faults = [
+        ("smoothing: 1e-4", "smothing: 1e-4", "smothing"),
+        ("smoothing: 1e-4", "smoothing: NaN", "training.smoothing"),
+        ("shrink_factor: 0.9", "shrink_factor: NaN", "solver.shrink_factor"),
+        ("batch: 80", "batch: 801", "training.batch"),
+        ("batch: 80", "batch: -1", "batch"),
+        ("train_rows: 800", "train_rows: 8000000000000", "data.train_rows"),
+        ("hidden: [10]", "hidden: [9999999999, 9999999999]", "training.hidden"),
+        ("widths: [2, 10, 1]", "widths: []", "data.widths"),
+        ("version: 1", "version: 1, published: Some(\"prox-9\")", "published"),
+        ("version: 1", "version: 3", "version"),
+    ];
+    for (old, new, field) in faults {
+        assert!(text.contains(old), "{old}");
+        assert_short_error(read(&text.replace(old, new)), &[field, "mine.ron"]);
+    }
 }
 
 #[test]
