@@ -22,11 +22,7 @@ pub fn generate(outcomes: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {
     figures.push(("reproduction", reproduction(outcomes)?));
     let mut files: Vec<_> = figures.into_iter().map(|(name, svg)| figure(name, svg)).collect();
 
-    let unchosen = select(&["unchosen".into()])?;
-    let unchosen: Vec<Outcome> = unchosen
-        .iter()
-        .map(|experiment| run(experiment, DEFAULT_RUN.0, 1, &|| {}))
-        .collect::<Result<_>>()?;
+    let unchosen = run_named(&["unchosen"], 1)?;
     let parts = [
         ("tables", report::tables(outcomes, false)),
         ("times", evidence::times(outcomes)),
@@ -34,6 +30,12 @@ pub fn generate(outcomes: &[Outcome]) -> Result<Vec<(PathBuf, String)>> {
     ];
     files.push(splice("reproduction", &parts)?);
     Ok(files)
+}
+
+/// The outcomes of the experiments that `names` stand for, at the default seed.
+fn run_named(names: &[&str], replicates: usize) -> Result<Vec<Outcome>> {
+    let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
+    select(&names)?.iter().map(|one| run(one, DEFAULT_RUN.0, replicates, &|| {})).collect()
 }
 
 fn reproduction(outcomes: &[Outcome]) -> Result<String> {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::page::{figure, splice};
+use super::run_named;
 use crate::chart;
-use crate::experiment::select;
-use crate::outcome::{DEFAULT_RUN, Outcome, run};
+use crate::outcome::DEFAULT_RUN;
 use crate::report;
 use crate::sweep::{Results, Sweep};
 
@@ -47,9 +47,7 @@ pub fn exponent() -> Result<Vec<(PathBuf, String)>> {
 
 /// The page with the controls and the other readings, with what it should hold.
 pub fn controls() -> Result<Vec<(PathBuf, String)>> {
-    let controls = select(&["prox".into(), "fw".into(), "controls".into()])?;
-    let controls = controls.iter().map(|one| run(one, DEFAULT_RUN.0, DEFAULT_RUN.1, &|| {}));
-    let controls: Vec<Outcome> = controls.collect::<Result<_>>()?;
+    let controls = run_named(&["prox", "fw", "controls"], DEFAULT_RUN.1)?;
     let evidence = [
         ("controls", report::tallies(&controls)),
         ("proximal readings", sweep("prox", &[HALVINGS], DEFAULT_RUN.1)?.evidence()),
