@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use quasinorm_table::{Format, Style};
+use quasinorm_table::Style;
 
 #[derive(clap::Args)]
 pub(crate) struct Lists {
@@ -24,13 +24,9 @@ impl Lists {
     }
 
     pub(crate) fn review_style(&self) -> Result<Style> {
-        let format = self.review.as_ref().map(Format::of_path).transpose().context("--review")?;
-        Ok(style(format.unwrap_or_default(), self.no_formula_guard))
+        let mut style =
+            Style::of_path(self.review.clone().unwrap_or_default()).context("--review")?;
+        style.allows_formulas = self.no_formula_guard;
+        Ok(style)
     }
-}
-
-pub(crate) fn style(format: Format, allows_formulas: bool) -> Style {
-    let mut style = Style::default();
-    (style.format, style.allows_formulas) = (format, allows_formulas);
-    style
 }

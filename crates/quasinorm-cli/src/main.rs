@@ -46,7 +46,7 @@ enum Command {
 
 fn run(command: Command) -> anyhow::Result<()> {
     interrupt::clean_up_on_interrupt()?;
-    silence_parquet_panics();
+    silence_caught_panics();
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
@@ -76,8 +76,8 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| kind(cause) == Some(ErrorKind::BrokenPipe))
 }
 
-/// The Parquet library panics on some damaged files, which the reader reports as errors of its own.
-fn silence_parquet_panics() {
+/// The readers and writers report some panics of other libraries as errors of their own.
+fn silence_caught_panics() {
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !quasinorm_table::is_panic_caught() {

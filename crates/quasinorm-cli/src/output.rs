@@ -79,7 +79,7 @@ pub(crate) fn check<'a>(
         };
         if let Some(file) = file.filter(|file| file.is_file() || !file.exists()) {
             ensure!(
-                !taken.contains(&file),
+                !taken.iter().any(|other| file.starts_with(other)),
                 "{} is also an input or another output; choose another name",
                 output.display()
             );
@@ -101,23 +101,22 @@ pub(crate) fn summary_stream(is_standard_taken: bool, is_json: bool) -> Result<B
 /// Writes one result.
 pub(crate) type Contents<'a> = Box<dyn FnOnce(&mut Output) -> Result<()> + 'a>;
 
-/// Every file is drafted before any is put in place. Streams come last, since their reader may leave.
-pub(crate) fn write_all(results: Vec<(&PathBuf, Contents<'_>)>) -> Result<()> {
+/// Writes the results in their order, so that one that fails does not cost an earlier one. Streams
+/// come last, since their reader may leave.
+pub(crate) fn write_all(mut results: Vec<(&PathBuf, Contents<'_>)>) -> Result<()> {
     let is_file = |path: &Path| matches!(Destination::of(path), Ok(Destination::File(_)));
-    let (files, streams): (Vec<_>, Vec<_>) =
-        results.into_iter().partition(|(path, _)| is_file(path));
-    let write = |(path, contents): (&PathBuf, Contents<'_>)| {
+    results.sort_by_key(|(path, _)| !is_file(path));
+    let mut saved = Vec::new();
+    for (path, contents) in results {
         let mut output = Output::create(Some(path))?;
-        contents(&mut output).with_context(|| cannot_write(path))?;
-        Ok(output)
-    };
-    files
-        .into_iter()
-        .map(write)
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .try_for_each(Output::finish)?;
-    streams.into_iter().try_for_each(|stream| write(stream)?.finish())
+        contents(&mut output).with_context(|| match &saved[..] {
+            [] => cannot_write(path),
+            _ => format!("saved {}, but {}", saved.join(" and "), cannot_write(path)),
+        })?;
+        output.finish()?;
+        saved.push(path.display().to_string());
+    }
+    Ok(())
 }
 
 /// Where results go.

@@ -32,7 +32,7 @@ pub(crate) struct Options {
     /// The first row holds names, even if they look like numbers
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
-    /// The sheet of an .xlsx file [default: the first visible one with a table]
+    /// The sheet of a workbook [default: the first visible one with a table]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }
@@ -56,7 +56,7 @@ impl Options {
         }
     }
 
-    fn to_library(&self) -> quasinorm_table::Options {
+    pub(crate) fn to_library(&self) -> quasinorm_table::Options {
         let mut options = quasinorm_table::Options::default();
         options.delimiter = self.delimiter;
         options.decimal = self.decimal;

@@ -2,18 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use quasinorm::{Fit, Schema};
 use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
-use quasinorm_request::Job;
-use quasinorm_table::{Batches, Style, Table, Training, Writer};
-use tempfile::TempPath;
+use quasinorm_table::{Batches, Roles, Style, Table, Training, Writer};
+use tempfile::SpooledTempFile;
 
-use crate::interrupt::drafts;
 use crate::reading::Options;
+
+/// A stream's copy stays in memory up to this size, so that a small table needs no temporary folder.
+const SPOOLED_BYTES: usize = 16 << 20;
+/// A smaller file is read too quickly to be worth measuring first.
+const LARGE_FILE_BYTES: u64 = 400 << 20;
 
 /// Some rows, each with its cells in the columns that identify it.
 type IdCells = BTreeMap<usize, Vec<String>>;
@@ -22,40 +25,55 @@ pub(crate) struct Data<'a> {
     path: &'a Path,
     options: &'a Options,
     /// A copy of a stream, which could be read only once.
-    copy: Option<TempPath>,
+    copy: Option<SpooledTempFile>,
+}
+
+/// A reader that keeps a copy of what it gives.
+struct Copying<'a>(Box<dyn Read>, &'a mut SpooledTempFile);
+
+impl Read for Copying<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        let no_room = |cause| {
+            io::Error::other(format!(
+                "a stream needs room in the temporary folder ({cause}); free some, or set TMPDIR"
+            ))
+        };
+        self.1.write_all(&buffer[..count]).map_err(no_room)?;
+        Ok(count)
+    }
 }
 
 impl<'a> Data<'a> {
-    pub(crate) fn new(path: &'a Path, options: &'a Options, is_reread: bool) -> Result<Self> {
+    /// Refuses a table that is too large for a fit with these `roles`, before any of it is held in memory.
+    pub(crate) fn new(path: &'a Path, options: &'a Options, roles: &Roles) -> Result<Self> {
         let is_standard = path == Path::new("-");
-        if !is_reread || (path.is_file() && !is_standard) {
+        if !is_standard && (path.is_file() || path.is_dir()) {
+            if path.metadata()?.len() > LARGE_FILE_BYTES {
+                options.open(path)?.check_size(roles)?;
+            }
             return Ok(Self { path, options, copy: None });
         }
-        let mut copy = tempfile::NamedTempFile::with_prefix("quasinorm-")?;
-        drafts().push(copy.path().to_owned());
-        if is_standard {
-            io::copy(&mut io::stdin(), &mut copy)
-        } else {
-            io::copy(&mut File::open(path)?, &mut copy)
-        }?;
-        Ok(Self { path, options, copy: Some(copy.into_temp_path()) })
+        let mut copy = SpooledTempFile::new(SPOOLED_BYTES);
+        let stream: Box<dyn Read> =
+            if is_standard { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        Table::from_reader(Copying(stream, &mut copy), &options.to_library())?.check_size(roles)?;
+        Ok(Self { path, options, copy: Some(copy) })
     }
 
-    fn open(&self) -> Result<Table<'static>> {
-        Ok(self.options.open(self.copy.as_deref().unwrap_or(self.path))?)
-    }
-
-    pub(crate) fn training(&self, job: &Job) -> Result<Training> {
-        Ok(job.read(self.open()?)?)
+    pub(crate) fn open(&mut self) -> Result<Table<'_>> {
+        let Some(copy) = &mut self.copy else { return Ok(self.options.open(self.path)?) };
+        copy.rewind()?;
+        Ok(Table::from_reader(copy, &self.options.to_library())?)
     }
 
     /// Batches that hold nothing but the cells' text.
-    fn cells(&self) -> Result<Batches<'static>> {
+    fn cells(&mut self) -> Result<Batches<'_>> {
         Ok(self.open()?.batches(&Schema::new(Vec::new(), Vec::new()))?)
     }
 
     /// Refuses, before the fit, a review that could not be written after it.
-    pub(crate) fn check_review(&self, training: &Training, style: Style) -> Result<()> {
+    pub(crate) fn check_review(&mut self, training: &Training, style: Style) -> Result<()> {
         style.format.check_rows(training.inputs.rows() + training.unlabelled)?;
         let added = ReviewedRows::empty()
             .columns(&Schema::new(Vec::new(), training.labels.names().to_vec()));
@@ -64,7 +82,7 @@ impl<'a> Data<'a> {
     }
 
     pub(crate) fn write_review(
-        &self,
+        &mut self,
         training: &Training,
         fit: &Fit,
         style: Style,
@@ -72,12 +90,12 @@ impl<'a> Data<'a> {
     ) -> Result<()> {
         let schema = fit.model.schema().context("a model of a frame has a schema")?;
         let added = ReviewedRows::empty().columns(schema);
-        let batches = self.open()?.batches(schema)?.tolerant().replacing_review(&added);
+        let batches = self.open()?.second_pass(schema)?.replacing_review(&added);
         let mut writer = Writer::new(output, style, &batches, &added)?;
         let mut review = TrainingReview::new(training, fit, REVIEW_COVERAGE);
         for batch in batches {
             let batch = batch?;
-            writer.write(&batch, &review.next_rows(batch.inputs())?.columns(schema))?;
+            writer.write(&batch, &review.next_rows(&batch)?.columns(schema))?;
         }
         ensure!(review.is_complete(), "the table changed during the fit; fit it again");
         Ok(writer.finish()?)
@@ -85,7 +103,7 @@ impl<'a> Data<'a> {
 
     /// The cells that these training `rows` have in the named columns.
     pub(crate) fn ids(
-        &self,
+        &mut self,
         training: &Training,
         names: &[String],
         rows: &[usize],

@@ -1,35 +1,20 @@
 //! Columns on their way from Python, and back.
 
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use arrow_array::RecordBatch;
+use numpy::IntoPyArray;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use quasinorm::{Categories, Frame, Values};
+use pyo3_arrow::PyArray;
 use quasinorm_table::Added;
 
 use crate::worker::Refusal;
 
-/// As in `_columns.py`.
-#[derive(FromPyObject)]
-pub(crate) enum Column<'py> {
-    Numbers { numbers: PyReadonlyArray1<'py, f64> },
-    Timestamps { days: PyReadonlyArray1<'py, f64> },
-    Categories { names: Vec<String>, codes: PyReadonlyArray1<'py, u32> },
-}
+/// Named arrays, which come over Arrow's C interface without a copy.
+pub(crate) type Columns = Vec<(String, PyArray)>;
 
-/// A copy, which Python cannot change while the GIL is released.
-pub(crate) fn frame(columns: Vec<(String, Column<'_>)>) -> Result<Frame, Refusal> {
-    let mut frame = Frame::new();
-    for (name, column) in columns {
-        let values = match column {
-            Column::Numbers { numbers } => Values::Numbers(numbers.as_array().to_vec()),
-            Column::Timestamps { days } => Values::Timestamps(days.as_array().to_vec()),
-            Column::Categories { names, codes } => {
-                Values::Categories(Categories::new(names, codes.as_array().to_vec())?)
-            }
-        };
-        frame = frame.with(name, values)?;
-    }
-    Ok(frame)
+pub(crate) fn batch(columns: Columns) -> Result<RecordBatch, Refusal> {
+    let arrays = columns.into_iter().map(|(name, array)| (name, array.into_inner().0));
+    RecordBatch::try_from_iter(arrays).map_err(|error| Refusal(error.to_string().into()))
 }
 
 /// Named columns of results.

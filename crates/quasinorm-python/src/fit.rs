@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use arrow_array::RecordBatch;
 use pyo3::prelude::*;
-use quasinorm::Frame;
 use quasinorm_report::{Audience, REVIEW_COVERAGE, ReviewedRows, Summary, TrainingReview};
 use quasinorm_request::Outcome;
 use quasinorm_table::{Options, Table};
 
-use crate::columns::{Column, Results, frame};
+use crate::columns::{Columns, Results, batch};
 use crate::model::Model;
 use crate::settings::{Reading, Settings};
 use crate::worker::{Link, Refusal, run};
@@ -55,7 +55,7 @@ impl Fit {
     #[expect(clippy::type_complexity, reason = "Python takes a pair")]
     fn run(
         py: Python<'_>,
-        columns: Vec<(String, Column<'_>)>,
+        columns: Columns,
         reading: Reading,
         settings: Settings,
         threads: usize,
@@ -63,10 +63,10 @@ impl Fit {
     ) -> PyResult<(Self, Vec<(String, Py<PyAny>)>)> {
         let seed = settings.seed;
         let job = settings.request()?.check().map_err(Refusal::from)?;
-        let (options, frame) = (reading.options()?, frame(columns)?);
+        let (options, frame) = (reading.options()?, batch(columns)?);
         let (fit, review) = run(py, threads, progress.as_ref(), move |link| {
             link.announce("reading".into());
-            let table = Table::from_frame(&frame, &options)?;
+            let table = Table::from_arrow(frame.clone(), &options)?;
             let names = table.names().to_vec();
             let training = job.read(table)?;
             let targets = training.labels.names().to_vec();
@@ -139,7 +139,7 @@ fn summary(outcome: &Outcome) -> Result<Summary<'_>, Refusal> {
 }
 
 fn review(
-    frame: &Frame,
+    frame: &RecordBatch,
     options: &Options,
     Outcome { training, fit }: &Outcome,
     link: &Link,
@@ -147,9 +147,9 @@ fn review(
     let schema = fit.model.schema().ok_or(quasinorm_report::Error::NoSchema)?;
     let mut review = TrainingReview::new(training, fit, REVIEW_COVERAGE);
     let mut results = Results(ReviewedRows::empty().columns(schema));
-    for batch in Table::from_frame(frame, options)?.batches(schema)?.tolerant() {
+    for batch in Table::from_arrow(frame.clone(), options)?.second_pass(schema)? {
         link.check()?;
-        results.append(review.next_rows(batch?.inputs())?.columns(schema));
+        results.append(review.next_rows(&batch?)?.columns(schema));
     }
     Ok(results)
 }

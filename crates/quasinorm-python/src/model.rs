@@ -4,15 +4,19 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use quasinorm::{Encoding, Schema};
+use quasinorm::{Encoding, Schema, Values};
 use quasinorm_report::{
     Audience, ReviewedRows, UnusualRows, Wanted, coverage_warning, misfit_warning, predictions,
+    unusual_in,
 };
 use quasinorm_table::{Added, Batch, Message, Table};
 
-use crate::columns::{Column, Results, frame};
+use crate::columns::{Columns, Results, batch};
 use crate::settings::Reading;
 use crate::worker::{Refusal, run};
+
+/// Fewer rows take less time than starting a second thread does.
+const SHARED_ROWS: usize = 64;
 
 /// Named columns, and the warnings that go with them.
 type Answer = (Vec<(String, Py<PyAny>)>, Vec<String>);
@@ -65,7 +69,7 @@ impl Model {
     fn predict(
         &self,
         py: Python<'_>,
-        columns: Vec<(String, Column<'_>)>,
+        columns: Columns,
         reading: Reading,
         wanted: (Option<f64>, bool, Vec<f64>),
         threads: usize,
@@ -75,16 +79,53 @@ impl Model {
         let coverage = wanted.coverage();
         let (results, mut warnings) =
             self.apply(py, columns, reading, threads, move |own, batch| {
-                Ok(predictions(&own.model, &own.schema, batch.map(Batch::inputs), &wanted)?)
+                Ok(predictions(&own.model, &own.schema, batch, &wanted)?)
             })?;
         warnings.extend(coverage.and_then(|coverage| coverage_warning(&self.model, coverage)));
         answer(py, results, &warnings)
     }
 
+    /// The targets' labels, as a review would read them.
+    fn labels(
+        &self,
+        py: Python<'_>,
+        columns: Columns,
+        reading: Reading,
+    ) -> PyResult<Vec<(String, Py<PyAny>)>> {
+        let (table, options, mut schema) =
+            (batch(columns)?, reading.options()?, (*self.schema).clone());
+        schema.inputs.clear();
+        let results = run(py, 1, None, move |_| {
+            let mut results = Results(
+                schema
+                    .targets
+                    .iter()
+                    .map(|name| (name.clone(), Added::Numbers(Vec::new())))
+                    .collect(),
+            );
+            for batch in Table::from_arrow(table, &options)?.batches(&schema)? {
+                let labels = batch?.labels()?;
+                let numbers = |values: &Values| {
+                    Added::Numbers(values.as_numbers().unwrap_or_default().to_vec())
+                };
+                results.append(
+                    labels
+                        .names()
+                        .iter()
+                        .cloned()
+                        .zip(labels.columns().iter().map(numbers))
+                        .collect(),
+                );
+            }
+            Ok(results)
+        })?;
+        results.into_python(py)
+    }
+
     fn review(
         &self,
         py: Python<'_>,
-        columns: Vec<(String, Column<'_>)>,
+        columns: Columns,
         reading: Reading,
         coverage: f64,
         threads: usize,
@@ -92,9 +133,7 @@ impl Model {
         let (results, mut warnings) =
             self.apply(py, columns, reading, threads, move |own, batch| {
                 let rows = match batch {
-                    Some(batch) => {
-                        ReviewedRows::new(&own.model, batch.inputs(), &batch.labels()?, coverage)?
-                    }
+                    Some(batch) => ReviewedRows::new(&own.model, batch, coverage)?,
                     None => ReviewedRows::empty(),
                 };
                 Ok(rows.columns(&own.schema))
@@ -123,23 +162,24 @@ impl Model {
     fn apply(
         &self,
         py: Python<'_>,
-        columns: Vec<(String, Column<'_>)>,
+        columns: Columns,
         reading: Reading,
         threads: usize,
         compute: impl Fn(&Self, Option<&Batch>) -> Result<Vec<(String, Added)>, Refusal>
         + Send
         + 'static,
     ) -> PyResult<(Results, Vec<Message>)> {
-        let (own, frame, options) = (self.clone(), frame(columns)?, reading.options()?);
+        let (own, frame, options) = (self.clone(), batch(columns)?, reading.options()?);
+        let threads = if frame.num_rows() < SHARED_ROWS { 1 } else { threads };
         run(py, threads, None, move |link| {
-            let mut batches = Table::from_frame(&frame, &options)?.batches(&own.schema)?;
+            let mut batches = Table::from_arrow(frame, &options)?.batches(&own.schema)?;
             let mut results = Results(compute(&own, None)?);
             let mut unusual = UnusualRows::default();
             for batch in &mut batches {
                 link.check()?;
                 let batch = batch?;
                 results.append(compute(&own, Some(&batch))?);
-                unusual.count(batch.inputs(), &own.model.unusual_inputs(batch.inputs())?);
+                unusual.count(batch.inputs(), &unusual_in(&own.model, &batch)?);
             }
             let notes = batches.notes().into_iter().filter(|note| !note.is_routine());
             Ok((

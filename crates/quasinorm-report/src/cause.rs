@@ -5,6 +5,9 @@ use quasinorm_table::{Message, message};
 
 use crate::text::rounded;
 
+/// The cause of a row with a cell that is not of its column's type.
+pub(crate) const UNREADABLE: &str = "unreadable";
+
 /// The kind of a cause.
 pub(crate) fn kind_of(cause: Cause) -> &'static str {
     match cause {

@@ -16,7 +16,7 @@ pub use predictions::{Wanted, predictions};
 pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
 pub use summary::Summary;
 pub use text::rounded;
-pub use unusual::{UnusualRows, coverage_warning, misfit_warning, unusual_inputs};
+pub use unusual::{UnusualRows, coverage_warning, misfit_warning, unusual_in, unusual_inputs};
 
 /// Why a fit could not be put into words.
 #[derive(Debug, thiserror::Error)]

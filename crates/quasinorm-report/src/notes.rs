@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 
 use quasinorm::{Diagnosis, Finding, Fit};
-use quasinorm_table::Training;
 use quasinorm_table::message;
 use quasinorm_table::message::{Flag, Message, Part, counted, listed, quoted};
+use quasinorm_table::{Note, Training};
 
 /// A model whose error is above this share of a constant's gets a note.
 const HARDLY_BETTER: f64 = 0.95;
@@ -114,6 +114,13 @@ struct Wording<'a> {
 }
 
 impl Wording<'_> {
+    fn is_censored(&self) -> bool {
+        let is_target = |column: &(String, usize)| column.0 == self.target;
+        self.training.notes.iter().any(
+            |note| matches!(note, Note::Censored { columns, .. } if columns.iter().any(is_target)),
+        )
+    }
+
     /// The note, unless the finding is one of the summary's own [patterns](crate::patterns).
     fn of(&self, finding: Finding) -> Option<Message> {
         let target = quoted(self.target);
@@ -160,6 +167,8 @@ impl Wording<'_> {
                 counted(lowered, "row"),
                 " were lowered"
             ],
+            // To leave out the readings below a limit would bias the fit.
+            Finding::RealValue { .. } if self.is_censored() => return None,
             Finding::RealValue { value, rows, .. } => message![
                 target,
                 format!(" is {value} in {rows} rows, which is taken as real; give "),

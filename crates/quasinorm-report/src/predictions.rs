@@ -1,7 +1,7 @@
 //! The columns of a prediction.
 
-use quasinorm::{Frame, Model, Schema};
-use quasinorm_table::Added;
+use quasinorm::{Model, Schema};
+use quasinorm_table::{Added, Batch};
 
 use crate::Error;
 
@@ -24,13 +24,15 @@ impl Wanted {
     }
 }
 
-/// Each target's predictions, and then its bounds, its mean and its quantiles. Without inputs, the columns are empty.
+/// Each target's predictions, and then its bounds, its mean and its quantiles. Without a batch, the columns
+/// are empty. A row of totals has gaps.
 pub fn predictions(
     model: &Model,
     schema: &Schema,
-    inputs: Option<&Frame>,
+    batch: Option<&Batch>,
     wanted: &Wanted,
 ) -> Result<Vec<(String, Added)>, Error> {
+    let inputs = batch.map(Batch::inputs);
     let predicted = inputs.map(|inputs| model.predict_frame(inputs)).transpose()?;
     let mut figures = vec![("predicted".to_owned(), predicted.unwrap_or_default())];
     if let Some(share) = wanted.interval {
@@ -51,7 +53,10 @@ pub fn predictions(
     let mut columns = Vec::new();
     for (target, name) in schema.targets.iter().enumerate() {
         for (suffix, values) in &figures {
-            let own = values.iter().skip(target).step_by(model.targets()).copied().collect();
+            let own = values.iter().skip(target).step_by(model.targets()).enumerate();
+            let is_total = |row: usize| batch.is_some_and(|batch| batch.is_total(row));
+            let own =
+                own.map(|(row, &value)| if is_total(row) { f64::NAN } else { value }).collect();
             columns.push((format!("{name}_{suffix}"), Added::Numbers(own)));
         }
     }

@@ -1,11 +1,11 @@
 //! The columns of a review.
 
 use quasinorm::{Assessment, Fit, Frame, Model, Review, Schema, Unusual, Values};
-use quasinorm_table::{Added, Note, Training};
+use quasinorm_table::{Added, Batch, Training, Unreadable};
 
 use crate::Error;
-use crate::cause::as_cell;
-use crate::unusual::unusual_inputs;
+use crate::cause::{UNREADABLE, as_cell};
+use crate::unusual::{unusual_in, unusual_inputs};
 
 /// The share of the sound labels that a review's intervals hold, unless another is asked for.
 pub const REVIEW_COVERAGE: f64 = 0.9;
@@ -18,18 +18,32 @@ pub struct ReviewedRows {
     pub reviews: Vec<Option<Review>>,
     /// Each row's unusual inputs.
     pub unusual: Vec<Vec<Unusual>>,
+    /// The cells that could not be read. Their rows are flagged.
+    pub unreadable: Vec<Unreadable>,
 }
 
 impl ReviewedRows {
     /// New rows, whose labels may have gaps.
-    pub fn new(
+    pub fn new(model: &Model, batch: &Batch, coverage: f64) -> Result<Self, Error> {
+        let reviews = model.review(batch.inputs(), &batch.labels()?, coverage)?;
+        Self::of_batch(model, batch, reviews.into_iter().map(Some).collect())
+    }
+
+    fn of_batch(
         model: &Model,
-        inputs: &Frame,
-        labels: &Frame,
-        coverage: f64,
+        batch: &Batch,
+        mut reviews: Vec<Option<Review>>,
     ) -> Result<Self, Error> {
-        let reviews = model.review(inputs, labels, coverage)?.into_iter().map(Some).collect();
-        Ok(Self { reviews, unusual: model.unusual_inputs(inputs)? })
+        for (row, own) in reviews.chunks_mut(model.targets()).enumerate() {
+            if batch.is_total(row) {
+                own.fill(None);
+            }
+        }
+        Ok(Self {
+            reviews,
+            unusual: unusual_in(model, batch)?,
+            unreadable: batch.unreadable().to_vec(),
+        })
     }
 
     /// Rows of one target that were reviewed without a model, so that no input is unusual.
@@ -37,12 +51,13 @@ impl ReviewedRows {
         Self {
             unusual: vec![Vec::new(); reviews.len()],
             reviews: reviews.into_iter().map(Some).collect(),
+            unreadable: Vec::new(),
         }
     }
 
     /// No rows. Their [`columns`](Self::columns) give a review's names and types.
     pub fn empty() -> Self {
-        Self { reviews: Vec::new(), unusual: Vec::new() }
+        Self::of(Vec::new())
     }
 
     /// Eight columns for each of the schema's targets, and then `unusual_inputs`.
@@ -62,24 +77,40 @@ impl ReviewedRows {
                         .collect(),
                 )
             };
-            let flags = assessments().map(|assessment| Some(assessment?.is_flagged));
-            let causes = reviews()
+            let mut flags: Vec<_> =
+                assessments().map(|assessment| Some(assessment?.is_flagged)).collect();
+            let mut causes: Vec<_> = reviews()
                 .map(|review| review?.cause)
-                .map(|cause| cause.map_or(String::new(), |cause| as_cell(cause, schema)));
+                .map(|cause| cause.map_or(String::new(), |cause| as_cell(cause, schema)))
+                .collect();
+            for row in self.unreadable_rows(target) {
+                flags[row] = Some(true);
+                if causes[row].is_empty() {
+                    causes[row] = UNREADABLE.into();
+                }
+            }
             let own = [
                 ("predicted", figure(|review| review.prediction)),
                 ("lower", figure(|review| review.lower)),
                 ("upper", figure(|review| review.upper)),
                 ("score", judged(|assessment| Some(assessment.score))),
                 ("p_wrong", judged(|assessment| assessment.wrong_probability)),
-                ("flagged", Added::Truths(flags.collect())),
-                ("cause", Added::Texts(causes.collect())),
+                ("flagged", Added::Truths(flags)),
+                ("cause", Added::Texts(causes)),
                 ("suggested", figure(|review| review.suggestion.unwrap_or(f64::NAN))),
             ];
             columns.extend(own.map(|(suffix, cells)| (format!("{name}_{suffix}"), cells)));
         }
-        columns.push(unusual_inputs(schema, &self.unusual));
+        columns.push(unusual_inputs(schema, &self.unusual, &self.unreadable));
         columns
+    }
+
+    /// The rows in which an input, or this target's label, could not be read.
+    fn unreadable_rows(&self, target: usize) -> impl Iterator<Item = usize> {
+        self.unreadable.iter().filter_map(move |cell| match *cell {
+            Unreadable::Input { row, .. } => Some(row),
+            Unreadable::Label { row, target: own } => (own == target).then_some(row),
+        })
     }
 }
 
@@ -101,17 +132,15 @@ impl<'a> TrainingReview<'a> {
 
     /// Reviews the table's next rows, which are known by their lines. Those that were fitted get
     /// held-out figures, and the others, which lack a label, the model's predictions.
-    pub fn next_rows(&mut self, inputs: &Frame) -> Result<ReviewedRows, Error> {
+    pub fn next_rows(&mut self, batch: &Batch) -> Result<ReviewedRows, Error> {
+        let inputs = batch.inputs();
         let Self { training, fit, coverage, .. } = *self;
         let (mut fitted, mut unlabelled, first) = (Vec::new(), Vec::new(), self.next);
-        let mut unusual = fit.model.unusual_inputs(inputs)?;
-        for (row, unusual) in unusual.iter_mut().enumerate() {
+        for row in 0..inputs.rows() {
             let line = inputs.line(row);
             if line.is_some() && line == training.inputs.line(self.next) {
                 fitted.push(row);
                 self.next += 1;
-            } else if line.is_some_and(|line| is_total(training, line)) {
-                unusual.clear();
             } else {
                 unlabelled.push(row);
             }
@@ -135,17 +164,11 @@ impl<'a> TrainingReview<'a> {
                 reviews[rows[index / targets] * targets + index % targets] = Some(review);
             }
         }
-        Ok(ReviewedRows { reviews, unusual })
+        ReviewedRows::of_batch(&fit.model, batch, reviews)
     }
 
     /// Whether every row that was fitted has been met. If not, the table has changed since.
     pub fn is_complete(&self) -> bool {
         self.next == self.training.inputs.rows()
     }
-}
-
-fn is_total(training: &Training, line: u64) -> bool {
-    training.notes.iter().any(
-        |note| matches!(note, Note::Totals { lines, .. } if lines.binary_search(&line).is_ok()),
-    )
 }

@@ -1,11 +1,14 @@
 //! New rows for which a model's claims do not hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use quasinorm::{Frame, Model, Schema, Unusual};
-use quasinorm_table::Added;
 use quasinorm_table::message;
 use quasinorm_table::message::{Message, Part, counted, listed, quoted};
+use quasinorm_table::{Added, Batch, Unreadable};
+
+use crate::Error;
+use crate::cause::UNREADABLE;
 
 /// A warning, if the model's training rows were too few for an interval of this coverage.
 pub fn coverage_warning(model: &Model, coverage: f64) -> Option<Message> {
@@ -40,19 +43,44 @@ pub fn misfit_warning(
     })
 }
 
-/// The column `unusual_inputs`, from each row's [`Model::unusual_inputs`].
-pub fn unusual_inputs(schema: &Schema, unusual: &[Vec<Unusual>]) -> (String, Added) {
-    let phrase = |unusual: &Unusual| {
-        let (column, what) = match *unusual {
-            Unusual::Outside(column) => (column, "outside the training data"),
-            Unusual::Unseen(column) => (column, "unseen"),
-            Unusual::Missing(column) => (column, "missing"),
-            _ => return None,
-        };
-        Some(format!("{} ({what})", schema.inputs.get(column)?.name))
+/// The batch's [`Model::unusual_inputs`]. A row of totals has none.
+pub fn unusual_in(model: &Model, batch: &Batch) -> Result<Vec<Vec<Unusual>>, Error> {
+    let mut unusual = model.unusual_inputs(batch.inputs())?;
+    unusual
+        .iter_mut()
+        .enumerate()
+        .filter(|(row, _)| batch.is_total(*row))
+        .for_each(|(_, own)| own.clear());
+    Ok(unusual)
+}
+
+/// The column `unusual_inputs`, from each row's unusual inputs and the cells that could not be read.
+pub fn unusual_inputs(
+    schema: &Schema,
+    unusual: &[Vec<Unusual>],
+    unreadable: &[Unreadable],
+) -> (String, Added) {
+    let kind = |unusual: &Unusual| match *unusual {
+        Unusual::Outside(column) => Some((column, "outside the training data")),
+        Unusual::Unseen(column) => Some((column, "unseen")),
+        Unusual::Missing(column) => Some((column, "missing")),
+        _ => None,
     };
-    let cell = |row: &Vec<Unusual>| row.iter().filter_map(phrase).collect::<Vec<_>>().join("; ");
-    ("unusual_inputs".into(), Added::Texts(unusual.iter().map(cell).collect()))
+    let mut rows: Vec<BTreeMap<usize, &str>> =
+        unusual.iter().map(|row| row.iter().filter_map(kind).collect()).collect();
+    for cell in unreadable {
+        if let Unreadable::Input { row, input } = *cell
+            && let Some(own) = rows.get_mut(row)
+        {
+            own.insert(input, UNREADABLE);
+        }
+    }
+    let phrase = |(&column, kind): (&usize, &&str)| {
+        Some(format!("{} ({kind})", schema.inputs.get(column)?.name))
+    };
+    let cell =
+        |row: &BTreeMap<usize, &str>| row.iter().filter_map(phrase).collect::<Vec<_>>().join("; ");
+    ("unusual_inputs".into(), Added::Texts(rows.iter().map(cell).collect()))
 }
 
 /// A count of the new rows that have unusual inputs.

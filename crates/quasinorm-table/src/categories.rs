@@ -9,15 +9,16 @@ use crate::Error;
 pub(crate) const POOL: &str = "(rare categories)";
 
 /// What the spellings of one category have in common. They may differ in letter case, in the kind
-/// and number of spaces between words, and in how accents are encoded.
+/// and number of spaces between words, in a last full stop, and in how accents and wide letters are encoded.
 pub(crate) fn spelling_key(name: &str) -> String {
     let visible = name.replace(['\u{200b}', '\u{feff}', '\u{ad}'], "");
-    let spaced = visible.split_whitespace().collect::<Vec<_>>().join(" ");
+    let spaced =
+        visible.trim_end().trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ");
     if spaced.is_ascii() {
         return spaced.to_ascii_lowercase();
     }
     // Going by way of capitals makes `ß` meet `ss`, and `ς` meet `σ`.
-    spaced.to_uppercase().to_lowercase().nfd().collect()
+    spaced.to_uppercase().to_lowercase().nfkd().collect()
 }
 
 /// A column of categories: a list of distinct names, and for each row a position in that list.

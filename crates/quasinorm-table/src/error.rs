@@ -159,7 +159,13 @@ pub enum Error {
         /// The target's name.
         target: String,
     },
-    /// Every input column was left out.
+    /// Several columns cannot be read.
+    #[non_exhaustive]
+    Several {
+        /// One error for each.
+        errors: Vec<Error>,
+    },
+    /// Every input column was left out, some of them for want of an option.
     #[non_exhaustive]
     NoInputs {
         /// The notes on the file, which say why.
@@ -174,6 +180,15 @@ impl From<io::Error> for Error {
 }
 
 impl Error {
+    /// These errors as one, if there are any.
+    pub(crate) fn all(mut errors: Vec<Self>) -> Result<(), Self> {
+        if errors.len() > 1 {
+            Err(Self::Several { errors })
+        } else {
+            errors.pop().map_or(Ok(()), Err)
+        }
+    }
+
     /// The error, as a sentence.
     pub fn message(&self) -> Message {
         match self.clone() {
@@ -231,6 +246,10 @@ impl Error {
                 " (the ",
                 Flag::Target,
                 format!("), and there are {found}")
+            ],
+            Self::Several { errors } => message![
+                format!("{} columns cannot be read:\n  ", errors.len()),
+                Message::join(errors.iter().map(Self::message), "\n  ")
             ],
             Self::NoInputs { notes } => {
                 message!["no column is left to predict from: ", Message::join(notes, "; ")]

@@ -4,6 +4,7 @@
 
 mod added;
 mod categories;
+mod caught;
 mod error;
 mod frame;
 pub mod message;
@@ -16,16 +17,16 @@ mod write;
 
 pub use added::Added;
 pub use categories::Categories;
+pub use caught::is_panic_caught;
 pub use error::Error;
 pub use frame::Frame;
 pub use message::Message;
-#[cfg(feature = "parquet")]
-pub use read::is_panic_caught;
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub use read::{
-    Batch, Batches, Note, Options, Reason, Roles, Table, TextEncoding, Training, is_number,
+    Batch, Batches, Note, Options, Reason, Roles, Table, TextEncoding, Training, Unreadable,
+    is_number,
 };
-pub use schema::{Column, DateOrder, Decimal, Encoding, Notation, Schema};
+pub use schema::{Column, DateOrder, Decimal, Encoding, Notation, Schema, Zone};
 pub use values::Values;
 #[cfg(feature = "csv")]
 pub use write::inert;

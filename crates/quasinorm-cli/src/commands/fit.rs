@@ -27,7 +27,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// The table: delimited text, gzip, .xlsx or Parquet, or - for standard input
+    /// The table: delimited text, a workbook, Parquet or a folder of it, or - for standard input
     data: PathBuf,
     #[command(flatten)]
     roles: Roles,
@@ -67,9 +67,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let spinner = spinner.with_message("reading").with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(Duration::from_millis(100));
     let source = data.display().to_string();
-    let is_reread = lists.review.is_some() || report.is_some();
-    let data = Data::new(data, &arguments.reading, is_reread).context(source.clone())?;
-    let training = data.training(&job).context(source.clone())?;
+    let mut data = Data::new(data, &arguments.reading, &arguments.roles.to_library())
+        .context(source.clone())?;
+    let training = data.open().and_then(|table| Ok(job.read(table)?)).context(source.clone())?;
     if lists.review.is_some() {
         data.check_review(&training, style).context("--review")?;
     }
@@ -82,6 +82,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         model.len() as u64 <= MAX_MODEL_BYTES,
         "the model is over the limit of 256 MiB for a model file; use smaller --hidden layers"
     );
+    if report.is_some() {
+        let names = summary.id_columns();
+        let cells = data.ids(&training, &names, &summary.suspects())?;
+        summary = summary.with_ids(names, cells);
+    }
     let mut results: Vec<(&PathBuf, Contents<'_>)> =
         vec![(output, Box::new(|file| Ok(file.write_all(model.as_bytes())?)))];
     if let Some(path) = &lists.review {
@@ -94,11 +99,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     if let Some(path) = report {
-        let names = summary.id_columns();
-        let cells = data.ids(&training, &names, &summary.suspects())?;
-        summary = summary.with_ids(names, cells);
-        let page = summary.html(&command(), arguments.settings.seed)?;
-        results.push((path, Box::new(move |file| Ok(file.write_all(page.as_bytes())?))));
+        let page = summary.html(&command(), arguments.settings.seed);
+        results.push((path, Box::new(move |file| Ok(file.write_all(page?.as_bytes())?))));
     }
     output::write_all(results)?;
 

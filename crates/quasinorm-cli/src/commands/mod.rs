@@ -39,7 +39,7 @@ impl Threads {
 struct Application {
     /// A model from `quasinorm fit`
     model: PathBuf,
-    /// The table: delimited text, gzip, .xlsx or Parquet, or - for standard input
+    /// The table: delimited text, a workbook, Parquet or a folder of it, or - for standard input
     data: PathBuf,
     #[command(flatten)]
     threads: Threads,

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use quasinorm::Frame;
-use quasinorm_report::{UnusualRows, Wanted, coverage_warning, predictions, unusual_inputs};
-use quasinorm_table::{Batches, Format, Writer};
+use quasinorm_report::{
+    UnusualRows, Wanted, coverage_warning, predictions, unusual_in, unusual_inputs,
+};
+use quasinorm_table::{Batch, Batches, Style, Writer};
 
 use super::{Application, tell_notes};
-use crate::lists::style;
 use crate::output::{self, Output};
 use crate::text::{counted, tell};
 
@@ -15,7 +15,7 @@ use crate::text::{counted, tell};
     after_help = "Examples:\n  quasinorm predict model.ron new.csv\n  quasinorm predict model.ron new.csv --interval 0.9 -o predicted.csv"
 )]
 pub(crate) struct Arguments {
-    /// Where the CSV goes [default: standard output]
+    /// Where the table goes, as .csv, .tsv, .csv.gz, .xlsx or .parquet [default: CSV on standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Add NAME_lower and NAME_upper, which hold this share of sound labels, such as 0.9
@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     /// Add unusual_inputs, which names those that are outside the training data, unseen or missing
     #[arg(long)]
     check_inputs: bool,
-    /// Write the table's own separator, decimal mark and header; or .xlsx or .parquet, if the output is so named
+    /// In text, keep the table's own separator, decimal mark and header
     #[arg(long)]
     keep_dialect: bool,
     /// Put no ' before cells that a spreadsheet would run as formulas
@@ -61,8 +61,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             wanted.quantiles.push(share);
         }
     }
-    let named_format = Format::of_path(output.clone().unwrap_or_default());
-    let format = if *keep_dialect { named_format.clone()? } else { Format::PlainText };
+    let mut style = Style::of_path(output.clone().unwrap_or_default())?;
+    (style.is_plain, style.allows_formulas) = (!keep_dialect, *no_formula_guard);
     output::check(
         &[&application.model, &application.data],
         [&output.clone().unwrap_or("-".into())],
@@ -70,24 +70,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let (model, schema, mut batches) = application.open()?;
 
     let mut unusual_rows = UnusualRows::default();
-    let mut added = |inputs: Option<&Frame>| {
-        let unusual =
-            inputs.map(|inputs| model.unusual_inputs(inputs)).transpose()?.unwrap_or_default();
-        inputs.inspect(|inputs| unusual_rows.count(inputs, &unusual));
-        let mut columns = predictions(&model, &schema, inputs, &wanted)?;
-        columns.extend(check_inputs.then(|| unusual_inputs(&schema, &unusual)));
+    let mut added = |batch: Option<&Batch>| {
+        let mut columns = predictions(&model, &schema, batch, &wanted)?;
+        let unusual = batch.map(|batch| unusual_in(&model, batch)).transpose()?.unwrap_or_default();
+        batch.inspect(|batch| unusual_rows.count(batch.inputs(), &unusual));
+        let unreadable = batch.map_or(&[][..], Batch::unreadable);
+        columns.extend(check_inputs.then(|| unusual_inputs(&schema, &unusual, unreadable)));
         anyhow::Ok(columns)
     };
     // A table that cannot be read at all prints nothing, and nor does a model that lacks a figure.
     let header = added(None)?;
     let mut next_rows = |batches: &mut Batches<'_>| {
         let Some(batch) = application.in_data(batches.next().transpose())? else { return Ok(None) };
-        let columns = added(Some(batch.inputs()))?;
+        let columns = added(Some(&batch))?;
         anyhow::Ok(Some((batch, columns)))
     };
     let mut next = next_rows(&mut batches)?;
     let mut output = Output::create(output.as_ref())?;
-    let mut writer = Writer::new(&mut output, style(format, *no_formula_guard), &batches, &header)?;
+    let mut writer = Writer::new(&mut output, style, &batches, &header)?;
     while let Some((batch, columns)) = next {
         writer.write(&batch, &columns)?;
         next = next_rows(&mut batches)?;
@@ -95,14 +95,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     writer.finish()?;
     output.finish()?;
 
-    if matches!(named_format, Ok(Format::Workbook | Format::Parquet | Format::PackedText))
-        && !keep_dialect
-    {
-        tell(
-            "warning",
-            "the output is plain CSV, whatever its name; --keep-dialect follows the name",
-        );
-    }
     tell_notes(&batches, &unusual_rows, &schema);
     if unusual_rows.rows() > 0 && !check_inputs {
         let rows = counted(unusual_rows.rows(), "row");

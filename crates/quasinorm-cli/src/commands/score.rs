@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use quasinorm::Assessment;
-use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, UnusualRows, misfit_warning};
+use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, UnusualRows, misfit_warning, unusual_in};
 use quasinorm_table::Writer;
 use serde_json::{Value, json};
 
@@ -45,13 +45,13 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
         let batch = application.in_data(batch)?;
         let (inputs, labels) = (batch.inputs(), application.in_data(batch.labels())?);
         let assessments = if let Some(writer) = &mut writer {
-            let reviewed = ReviewedRows::new(&model, inputs, &labels, REVIEW_COVERAGE)?;
+            let reviewed = ReviewedRows::new(&model, &batch, REVIEW_COVERAGE)?;
             writer.write(&batch, &reviewed.columns(&schema))?;
             reviewed.reviews.iter().map(|review| review.as_ref()?.assessment).collect()
         } else {
             model.assess_frame(inputs, &labels)?
         };
-        unusual_rows.count(inputs, &model.unusual_inputs(inputs)?);
+        unusual_rows.count(inputs, &unusual_in(&model, &batch)?);
         for (index, assessment) in assessments.into_iter().enumerate() {
             let Some(Assessment { prediction, score, is_flagged, .. }) = assessment else {
                 continue;

@@ -35,15 +35,38 @@ fn rows_without_a_label_are_left_out_and_counted() {
 }
 
 #[test]
-fn a_stray_word_is_an_error() {
-    for (column, name) in [(1, "`b`"), (2, "`y`")] {
-        let desk = Desk::new(with_cells(&[(12, column, "oops")]));
-        desk.refuses("fit data.csv", &["line 12", name, "`oops`", "--missing"]);
+fn a_stray_word_is_a_gap_that_is_counted_and_flagged() {
+    let desk = Desk::new(with_cells(&[(12, 1, "oops"), (14, 2, "ask")]));
+    let (summary, notes) = desk.run("fit data.csv --review review.csv");
+    mentions(&(summary + &notes), &["Unreadable  2 cells", "`ask` on line 14"]);
+    desk.run("score model.ron data.csv --review scored.csv");
+    for review in ["review.csv", "scored.csv"].map(|name| desk.read(name)) {
+        let lines: Vec<&str> = review.lines().collect();
+        assert!(
+            lines[11].contains(",oops,") && lines[11].ends_with(",true,unreadable,,b (unreadable)"),
+            "{review}"
+        );
+        assert!(
+            lines[13].contains(",ask,") && lines[13].ends_with(",,,true,unreadable,,"),
+            "{review}"
+        );
     }
-    let desk = Desk::new(clean());
-    desk.run("fit data.csv");
-    desk.write("new.csv", with_cells(&[(12, 0, "oops")]));
-    desk.refuses("predict model.ron new.csv", &["new.csv", "line 12", "`a`", "`oops`"]);
+    mentions(&desk.run("predict model.ron data.csv").1, &["warning", "`oops` on line 12"]);
+    desk.write("new.csv", "a,b\noops,eh\n");
+    desk.refuses("predict model.ron new.csv", &["new.csv", "line 2", "`a`", "`oops`", "`eh`"]);
+}
+
+#[test]
+fn a_label_with_only_ids_beside_it_is_judged_alone() {
+    let row = |i: u32| format!("k{i},{i},{}\n", if i == 7 { 5030 } else { 490 + i * 7 % 23 });
+    let desk = Desk::new(format!("key,id,y\n{}", (0..60).map(row).collect::<String>()));
+    let summary = desk.json("fit data.csv --review review.xlsx --report report.html");
+    assert_eq!(
+        (&summary["inputs"], &summary["targets"][0]["flagged_rows"]),
+        (&json!([]), &json!(1))
+    );
+    assert!((desk.predictions("data.csv")[0] - 501.0).abs() < 3.0);
+    assert_eq!(desk.json("score model.ron data.csv")["targets"][0]["flagged_rows"], 1);
 }
 
 #[test]

@@ -144,13 +144,16 @@ fn totals_are_left_out() {
         "kind,x,y\na,1,3\na,2,5\na,3,7\na Total,6,15\nb,4,9\nb,5,11\nb Total,9,20\nTotal,15,35\n",
     );
     mentions(&desk.run("fit data.csv").1, &["totals", "line 5, line 8, line 9"]);
-    assert!((desk.predictions("data.csv")[0] - 3.0).abs() < 1e-3);
+    assert_eq!(desk.json("score model.ron data.csv")["targets"][0]["rows"], 5);
+    mentions(&desk.run("predict model.ron data.csv").0, &["\nTotal,15,35,\n"]);
+    desk.write("new.csv", "kind,x\na,1\n");
+    assert!((desk.predictions("new.csv")[0] - 3.0).abs() < 1e-3);
 }
 
 #[test]
 fn years_can_be_names_and_a_bad_first_row_is_no_header() {
     let desk = Desk::new(clean().replace("a,b,y", "2021,2022,2023"));
     assert_eq!(desk.json("fit data.csv --effort quick")["targets"][0]["name"], "2023");
-    Desk::new(clean().replacen('\n', "\n<1,<1,<1\n", 1))
-        .refuses("fit data.csv", &["line 2", "`<1`"]);
+    let censored = Desk::new(clean().replacen('\n', "\n<1,<1,<1\n", 1));
+    assert_eq!(censored.json("fit data.csv --effort quick")["rows"], 41);
 }

@@ -13,6 +13,31 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     packer.finish().unwrap()
 }
 
+fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// The samples are the table of [`clean`](super::clean), as LibreOffice saves it.
+#[test]
+fn other_workbooks_are_read_and_other_formats_are_named() {
+    let desk = Desk::new(super::clean());
+    desk.run("fit data.csv --hidden 0");
+    for bytes in
+        [&include_bytes!("../samples/clean.ods")[..], include_bytes!("../samples/clean.xls")]
+    {
+        desk.write("book", bytes);
+        assert_eq!(desk.predictions("book"), desk.predictions("data.csv"));
+    }
+    Desk::new(zip(&[("a.csv", "1"), ("b.csv", "2")]))
+        .refuses("fit data.csv", &["one table", "`a.csv`, `b.csv`"]);
+    Desk::new(b"ARROW1\0\0\xff").refuses("fit data.csv", &["Feather"]);
+}
+
 #[test]
 fn every_format_gives_the_same_model() {
     let table = with_column("when,kind", |line| {
@@ -23,13 +48,17 @@ fn every_format_gives_the_same_model() {
     let expected = desk.predictions("data.csv");
     desk.write("whole.gz", [gzip(&table.as_bytes()[..99]), gzip(&table.as_bytes()[99..])].concat());
     for copy in ["copy.csv.gz", "copy.tsv", "copy.xlsx", "copy.parquet"] {
-        desk.run(&format!("predict model.ron data.csv --keep-dialect --check-inputs -o {copy}"));
+        desk.run(&format!("predict model.ron data.csv --check-inputs -o {copy}"));
     }
     for copy in ["copy.csv.gz", "copy.tsv", "copy.xlsx", "copy.parquet"] {
         desk.run(&format!("fit {copy} --target y --drop y_predicted --drop unusual_inputs"));
         assert_eq!(desk.predictions("data.csv"), expected, "{copy}");
     }
-    assert_eq!(desk.predictions("whole.gz"), expected);
+    desk.write("padded.gz", [gzip(table.as_bytes()), vec![0; 700]].concat());
+    desk.write("table.zip", zip(&[("folder/table.csv", &table), ("__MACOSX/table.csv", "")]));
+    for packed in ["whole.gz", "padded.gz", "table.zip"] {
+        assert_eq!(desk.predictions(packed), expected, "{packed}");
+    }
 }
 
 #[test]
@@ -43,7 +72,7 @@ fn stored_types_are_read_and_written_again() {
         (
             POLARS,
             "size,count,kind,when,day,open,cost,y,",
-            "0.4,,a,2024-02-03 12:00:00.5Z,2024-02-04,FALSE,3.25",
+            "0.4,,a,2024-02-03 21:00:00.5+09:00,2024-02-04,FALSE,3.25",
         ),
     ];
     for (bytes, header, fourth) in cases {

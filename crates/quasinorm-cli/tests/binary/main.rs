@@ -5,13 +5,26 @@ mod commands;
 mod dialects;
 mod formats;
 mod notations;
+mod parquet;
 mod review;
 mod safety;
 mod summary;
 mod trust;
+mod untouched;
 mod writing;
 
 use std::process::{Command, Output};
+
+/// The same few cases in every run.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
 
 /// A folder in which the command runs.
 struct Desk(tempfile::TempDir);

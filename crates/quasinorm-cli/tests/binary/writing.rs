@@ -74,9 +74,7 @@ fn predict_keeps_the_dialect_only_when_asked() {
     let desk = Desk::new(format!("\u{feff}{}", named.replace(',', ";").replace('.', ",")));
     desk.run("fit data.csv");
     let first_rows = |flags: &str| desk.run(&format!("predict model.ron data.csv {flags}")).0;
-    assert!(
-        first_rows("").starts_with("1,a,b,y,y_predicted\n'=1+1,\"0,00\",\"0,5\",\"-0,5000\",-0.")
-    );
+    assert!(first_rows("").starts_with("1,a,b,y,y_predicted\n'=1+1,0.00,0.5,-0.5000,-0."));
     assert!(
         first_rows("--keep-dialect")
             .starts_with("\u{feff};a;b;y;y_predicted\n'=1+1;0,00;0,5;-0,5000;-0,")
@@ -114,5 +112,44 @@ fn codes_and_rows_survive_being_written_again() {
     assert!(desk.run("predict model.ron new.csv --keep-dialect").0.contains("\n\"# 1\",1,"));
     desk.write("new.csv", "a\n1\n\"\"\n3\n");
     assert_eq!(desk.predictions("new.csv").len(), 3);
-    mentions(&desk.run("predict model.ron new.csv -o out.xlsx").1, &["plain CSV"]);
+}
+
+#[test]
+fn the_ending_of_a_name_decides_the_format() {
+    let desk = Desk::new(clean());
+    desk.run("fit data.csv --hidden 0 --review review.tsv.gz");
+    let unpacked =
+        std::io::read_to_string(flate2::read::GzDecoder::new(&desk.bytes("review.tsv.gz")[..]));
+    assert!(unpacked.unwrap().starts_with("a\tb\ty\t"));
+    for (name, start) in [("out.xlsx", "PK"), ("out.parquet", "PAR1"), ("out.final", "a,b,y")] {
+        desk.run(&format!("predict model.ron data.csv -o {name}"));
+        assert!(desk.bytes(name).starts_with(start.as_bytes()), "{name}");
+    }
+    desk.refuses("predict model.ron data.csv -o out.json", &["cannot be written as `out.json`"]);
+}
+
+#[test]
+fn a_review_that_cannot_be_written_does_not_cost_the_model() {
+    let desk =
+        Desk::new(with_column("note", |line| "x".repeat(if line == 5 { 40_000 } else { line })));
+    desk.refuses(
+        "fit data.csv --hidden 0 --review review.xlsx",
+        &["saved model.ron", "line 5", "`note`", "32767"],
+    );
+    assert_eq!(desk.files(), ["data.csv", "model.ron"]);
+}
+
+/// A limit on the size of files fails a write as a full folder does.
+#[cfg(unix)]
+#[test]
+fn a_full_temporary_folder_is_named() {
+    let desk = Desk::new(format!(
+        "x,y\n{}",
+        (0..1500).map(|i| format!("{i},{}\n", i + i % 7)).collect::<String>()
+    ));
+    let told = desk.shell(
+        "trap '' XFSZ; ulimit -f 200; ! $0 fit data.csv --hidden 0 --review review.xlsx 2>&1",
+    );
+    mentions(&told, &["saved model.ron", "temporary folder"]);
+    assert!(!told.contains("panicked"), "{told}");
 }

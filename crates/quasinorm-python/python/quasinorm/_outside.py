@@ -3,21 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 
 from . import _core, _parameters
-from ._columns import NamedColumns, to_column
-from ._frames import beside, like, to_pandas
-
-
-def as_numbers(values: Any, rows: int, parameter: str) -> NDArray[np.float64]:
-    frame = beside(values, rows, parameter, first="y")
-    if frame.shape[1] != 1:
-        raise ValueError(f"{parameter} has {frame.shape[1]} columns, but must have one")
-    column = frame.iloc[:, 0].infer_objects()
-    if column.dtype.kind not in "fiub":
-        raise TypeError(f"{parameter} must hold numbers, but its type is {column.dtype}")
-    return column.to_numpy(np.float64, na_value=np.nan)
+from ._columns import NamedColumns
+from ._frames import Rows, Table, as_numbers, beside, free_name, index_of, like, only_column
 
 
 def review_predictions(
@@ -29,17 +19,22 @@ def review_predictions(
     `cross_val_predict` do. With the inputs `X`, the noise may depend on them, and a label that has
     changed places with one is recognised.
     """
-    rows = len(y)
+    rows = Rows(len(y), index_of(y))
     columns: NamedColumns = []
     if X is not None:
-        inputs = beside(to_pandas(X), rows, "X", first="y")
-        columns = [(name, to_column(name, inputs[name])) for name in inputs.columns]
+        inputs = beside(Table(X).source, rows, "X", first="y")
+        columns = inputs.arrays(inputs.names)
+    columns.append((free_name("y", dict(columns)), pa.array(np.zeros(len(y)))))
+    labels, predicted = (
+        as_numbers(only_column(beside(values, rows, name, first="y"), name), name)
+        for name, values in [("y", y), ("predictions", predictions)]
+    )
     name = getattr(y, "name", None)
     results = _core.review_predictions(
         columns,
         name if isinstance(name, str) and name else "y",
-        as_numbers(y, rows, "y"),
-        as_numbers(predictions, rows, "predictions"),
+        labels,
+        predicted,
         _parameters.number("coverage", coverage),
         _parameters.threads(n_jobs),
     )

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -71,8 +72,8 @@ def column_names(name: str, value: Any, names: list[str]) -> list[str]:
     """A parameter's columns, which it gives by name or by position."""
     chosen = []
     for column in as_list(value):
-        if isinstance(column, str):
-            chosen.append(column)
+        if isinstance(column, str | tuple):
+            chosen.append(str(column))
         elif count(f"a position in {name}", column) < len(names):
             chosen.append(names[column])
         else:
@@ -91,7 +92,13 @@ def threads(n_jobs: Any) -> int:
     wanted = -1 if n_jobs is None else int(of_type("n_jobs", n_jobs, Integral, "a whole number"))
     if wanted == 0 or wanted > MOST_THREADS:
         raise ValueError(f"n_jobs is {wanted}, but must be from 1 to {MOST_THREADS}, or negative")
-    return wanted if wanted > 0 else max(1, joblib.cpu_count() + 1 + wanted)
+    return wanted if wanted > 0 else max(1, cores() + 1 + wanted)
+
+
+@cache
+def cores() -> int:
+    """Counting them takes longer than predicting a row does."""
+    return int(joblib.cpu_count())
 
 
 def progress(value: Any) -> Callable[[str], object] | None:

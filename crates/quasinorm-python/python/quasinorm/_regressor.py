@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _parameters
-from ._columns import NamedColumns, Results, to_column, to_labels
-from ._frames import beside, has_names, like, numbered, to_pandas
+from ._columns import NamedColumns, Results, to_arrow
+from ._frames import Table, as_numbers, beside, labels_of, like, numbered, only_column
 from ._report import Report
+from ._score import robust_r2
 from ._training import TrainingTable
 
 LEAST_ROWS = 5
@@ -140,7 +141,7 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> "QuasinormRegressor":
-        """Fit `y`, of one column or several, to an array or a pandas or polars frame.
+        """Fit `y`, of one column or several, to an array or a pandas, polars or pyarrow frame.
 
         Each target is trained on the rows that have its label, and `review_` predicts the rest.
         `sample_weight`, `groups` and `time` are each a value for every row, or the name of a
@@ -151,7 +152,7 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
             raise ValueError("a fit requires y to be passed, but the target y is None")
         given = self.get_params(deep=False)
         settings, threads = _parameters.training(given), _parameters.threads(self.n_jobs)
-        inputs = to_pandas(X, LEAST_ROWS)
+        inputs = Table(X, LEAST_ROWS)
         table = TrainingTable(inputs, given)
         table.add_labels(y)
         table.add_role("weights", "sample_weight", sample_weight)
@@ -162,7 +163,8 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
         fit, review = _core.Fit.run(table.columns, reading, settings, threads, progress)
 
         is_flat = len(y.shape if hasattr(y, "shape") else np.asarray(y).shape) == 1
-        self._adopt(fit.model, list(inputs.columns), has_names(X), is_flat)
+        is_named = any(isinstance(label, str) for label in labels_of(X) or [])
+        self._adopt(fit.model, inputs.names, is_named, is_flat)
         self._report = Report(fit, inputs, repr(self), threads)
         self.review_ = like(X, review)
         self.expected_error_ = fit.expected_errors[0] if is_flat else np.array(fit.expected_errors)
@@ -170,7 +172,7 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
         keys = ("for", "column", "expected_error")
         errors = [[dict(zip(keys, entry, strict=True)) for entry in own] for own in fit.errors]
         self.errors_ = errors[0] if is_flat else errors
-        rises = np.array(fit.importances)[:, : inputs.shape[1]].clip(min=0)
+        rises = np.array(fit.importances)[:, : len(inputs.names)].clip(min=0)
         self.feature_importances_ = shares(shares(rises).sum(axis=0))
         self.summary_ = fit.summary
         self.notes_ = fit.notes
@@ -201,18 +203,25 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
     def review(self, X: Any, y: Any, coverage: float = 0.9) -> Any:
         """Review new rows, in the columns of `review_`."""
         inputs = self._inputs(X)
-        labels = beside(y, len(inputs), "y")
-        targets = self.target_names_
-        if has_names(y) and set(targets) <= set(labels.columns):
-            labels = labels[targets]
-        if labels.shape[1] != len(targets):
-            raise ValueError(f"y has {labels.shape[1]} columns, but the model predicts {targets}")
-        columns = self._columns(inputs)
-        columns += [(name, to_labels(name, labels.iloc[:, i])) for i, name in enumerate(targets)]
+        columns = self._columns(inputs) + self._labels(y, inputs)
         coverage = _parameters.number("coverage", coverage)
         results, notes = self._model.review(columns, self._reading(), coverage, self._threads())
         warn(notes, depth=2)
         return like(X, results)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """A robust R²: 1 less the square of the median error over a constant's, averaged over the targets.
+
+        Wrong labels cannot sway it while they are a minority. Rows without a label are skipped.
+        """
+        inputs = self._inputs(X)
+        weights = np.ones(inputs.rows)
+        if sample_weight is not None:
+            given = only_column(beside(sample_weight, inputs, "sample_weight"), "sample_weight")
+            weights = as_numbers(given, "sample_weight")
+        labels = self._model.labels(self._labels(y, inputs), self._reading())
+        pairs = zip(labels, self._predict(X), strict=True)
+        return float(np.mean([robust_r2(own, cells, weights) for (_, own), (_, cells) in pairs]))
 
     def report(self, path: str | PathLike[str] | None = None) -> Report:
         """The page about the fit, which a notebook shows. It is also written to `path`, if given."""
@@ -244,26 +253,43 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
 
-    def _inputs(self, X: Any) -> pd.DataFrame:
+    def _inputs(self, X: Any) -> Table:
         """The table, under the names that the model knows."""
-        check_is_fitted(self)
-        inputs = to_pandas(X)
-        knows_names = hasattr(self, "feature_names_in_") or set(self._names) <= set(inputs.columns)
-        if has_names(X) and knows_names:
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
+        inputs = Table(X)
+        if inputs.has_names and (
+            hasattr(self, "feature_names_in_")
+            or set(self._names) <= set(inputs.names)
+            or self._names != numbered("x", len(self._names))
+        ):
             return inputs
-        if inputs.shape[1] == len(self._names):
-            return inputs.set_axis(self._names, axis="columns")
-        raise ValueError(
-            f"X has {inputs.shape[1]} features, but {type(self).__name__} is expecting "
-            f"{len(self._names)} features as input"
-        )
+        if len(inputs.names) != len(self._names):
+            raise ValueError(
+                f"X has {len(inputs.names)} features, but {type(self).__name__} is expecting "
+                f"{len(self._names)} features as input"
+            )
+        # Columns that are numbered from 0 keep their numbers in any order.
+        numbers = [f"x{name}" for name in inputs.names]
+        inputs.names = numbers if set(numbers) == set(self._names) else self._names
+        return inputs
 
-    def _columns(self, inputs: pd.DataFrame) -> NamedColumns:
+    def _columns(self, inputs: Table) -> NamedColumns:
         """Just the model's inputs, if they are plain to see. The reader also finds loose matches."""
-        names = self._model.inputs
-        if not set(names) <= set(inputs.columns):
-            names = [name for name in inputs.columns if name not in self.target_names_]
-        return [(name, to_column(name, inputs[name])) for name in names]
+        names = set(self._model.inputs)
+        if not names <= set(inputs.names):
+            names = set(inputs.names) - set(self.target_names_)
+        # A model without inputs still needs the number of rows.
+        return inputs.arrays(names) or [("", pa.nulls(inputs.rows))]
+
+    def _labels(self, y: Any, inputs: Table) -> NamedColumns:
+        labels, targets = beside(y, inputs, "y"), self.target_names_
+        if labels.has_names and set(targets) <= set(labels.names):
+            return labels.arrays(targets)
+        if len(labels.names) != len(targets):
+            raise ValueError(f"y has {len(labels.names)} columns, but the model predicts {targets}")
+        columns = zip(targets, labels.columns(), strict=True)
+        return [(name, to_arrow(name, column)) for name, column in columns]
 
     def _predict(
         self,
@@ -281,7 +307,7 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
         return columns[0][1] if self._is_flat else np.column_stack([cells for _, cells in columns])
 
     def _reading(self) -> dict[str, Any]:
-        return _parameters.reading(self.get_params(deep=False))
+        return _parameters.reading(dict(vars(self)))
 
     def _threads(self) -> int:
         return _parameters.threads(self.n_jobs)

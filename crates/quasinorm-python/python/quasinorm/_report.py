@@ -9,19 +9,24 @@ import pandas as pd
 
 from . import _core
 from ._columns import as_text
+from ._frames import Table, free_name
 
 
 class Report:
     """A self-contained page about a fit. A notebook shows it, and `save` writes it."""
 
-    def __init__(self, fit: _core.Fit, inputs: pd.DataFrame, recipe: str, threads: int) -> None:
+    def __init__(self, fit: _core.Fit, inputs: Table, recipe: str, threads: int) -> None:
         """Use `QuasinormRegressor.report`."""
-        own_columns = [column for column in fit.id_columns if column < inputs.shape[1]]
-        suspects = inputs.iloc[fit.suspects, own_columns]
-        has_labels = not inputs.index.equals(pd.RangeIndex(len(inputs)))
-        names = [str(inputs.index.name or "index")] * has_labels + list(suspects.columns)
-        rows = suspects.itertuples(index=has_labels)
-        ids = [["" if pd.isna(cell) is True else as_text(cell) for cell in row] for row in rows]
+        shown = {
+            inputs.names[position]: inputs.texts(position, fit.suspects)
+            for position in fit.id_columns
+            if position < len(inputs.names)
+        }
+        index = inputs.index
+        if index is not None and not index.equals(pd.RangeIndex(inputs.rows)):
+            name = free_name(str(index.name or "index"), shown)
+            shown = {name: [as_text(label) for label in index[fit.suspects]]} | shown
+        names, ids = list(shown), [list(row) for row in zip(*shown.values(), strict=True)]
         self._text = ""
         # Drawing takes a good part of a quick fit's time, so it waits until it is needed.
         self._undrawn: tuple[Any, ...] | None = (fit, recipe, names, ids, threads)

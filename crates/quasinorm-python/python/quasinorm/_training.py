@@ -2,47 +2,45 @@
 
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
 
 from . import _parameters
-from ._columns import NamedColumns, to_column, to_labels
-from ._frames import beside, free_name, has_names, numbered
+from ._columns import NamedColumns, is_categorical, to_arrow
+from ._frames import Table, are_names, beside, free_name, labels_of, numbered, only_column
 
 
 class TrainingTable:
     """The inputs' columns, then the labels, then whatever else came as an array."""
 
-    def __init__(self, inputs: pd.DataFrame, given: dict[str, Any]) -> None:
-        self.rows = len(inputs)
-        names = list(inputs.columns)
+    def __init__(self, inputs: Table, given: dict[str, Any]) -> None:
+        self.inputs = inputs
         self.roles: dict[str, Any] = {
-            role: _parameters.column_names(role, given[role], names)
+            role: _parameters.column_names(role, given[role], inputs.names)
             for role in ("drop", "categorical", "keep")
         }
         self.roles["targets"] = []
-        self.declared = [
-            name for name in names if isinstance(inputs[name].dtype, pd.CategoricalDtype)
+        columns = list(zip(inputs.names, inputs.columns(), strict=True))
+        self.declared = [name for name, column in columns if is_categorical(column)]
+        # A dropped column may hold anything. It stays for its name, and so that positions hold.
+        self.columns: NamedColumns = [
+            (name, pa.nulls(inputs.rows) if name in self.roles["drop"] else to_arrow(name, column))
+            for name, column in columns
         ]
-        self.columns: NamedColumns = []
-        for name in names:
-            # A dropped column may hold anything. It stays for its name, and so that positions hold.
-            cells = pd.Series(0, index=inputs.index) if name in self.roles["drop"] else inputs[name]
-            self.columns.append((name, to_column(name, cells)))
 
     def add_labels(self, y: Any) -> None:
-        labels = beside(y, self.rows, "y")
-        if has_names(y):
-            names = list(labels.columns)
-        elif labels.shape[1] == 1:
+        labels = beside(y, self.inputs, "y")
+        if are_names(labels_of(y)):
+            names = labels.names
+        elif len(labels.names) == 1:
             name = getattr(y, "name", None)
             names = [name if isinstance(name, str) and name else "y"]
         else:
-            names = numbered("y", labels.shape[1])
+            names = numbered("y", len(labels.names))
         if not names:
             raise ValueError("y has no columns")
-        for position, name in enumerate(names):
+        for name, column in zip(names, labels.columns(), strict=True):
             name = free_name(name, dict(self.columns))
-            self.columns.append((name, to_labels(name, labels.iloc[:, position])))
+            self.columns.append((name, to_arrow(name, column)))
             self.roles["targets"].append(name)
 
     def add_role(self, role: str, parameter: str, values: Any) -> None:
@@ -50,16 +48,13 @@ class TrainingTable:
         if values is None or isinstance(values, str):
             self.roles[role] = values
             return
-        frame = beside(values, self.rows, parameter)
-        if frame.shape[1] != 1:
-            raise ValueError(f"{parameter} has {frame.shape[1]} columns, but must have one")
-        cells = frame.iloc[:, 0]
-        if role == "weights" and (cells == 0).all():
+        cells = only_column(beside(values, self.inputs, parameter), parameter)
+        if role == "weights" and all(cell.as_py() == 0 for cell in cells):
             raise ValueError("every weight is zero; give some rows a positive sample_weight")
         name = self.roles[role] = free_name(role, dict(self.columns))
-        self.columns.append((name, (to_labels if role == "weights" else to_column)(name, cells)))
+        self.columns.append((name, cells))
 
     def settings(self) -> dict[str, Any]:
-        """The roles. A column that pandas or polars declares categorical is read as that."""
+        """The roles. A column whose type is categorical is read as that."""
         declared = [name for name in self.declared if name != self.roles["time"]]
         return self.roles | {"categorical": self.roles["categorical"] + declared}

@@ -16,6 +16,7 @@ pub(super) fn object(summary: &Summary<'_>, model: &str) -> Value {
         "rows": training.inputs.rows(),
         "unlabelled_rows": training.unlabelled,
         "filled_cells": training.missing_cells(),
+        "unreadable_cells": training.unreadable_cells(),
         "inputs": summary.input_names(),
         "left_out": training.left_out,
         "error_for": kind(fit.validation),

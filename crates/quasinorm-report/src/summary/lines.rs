@@ -152,11 +152,12 @@ impl Summary<'_> {
         )];
 
         let names = self.input_names();
-        let is_listed = is_verbose || names.len() <= MOST_NAMES;
-        lines.push((
-            "Inputs",
-            if is_listed { listed(names) } else { counted(names.len(), "column").into() },
-        ));
+        let inputs = match names.len() {
+            0 => "none, so each label is judged by the other labels alone".into(),
+            count if count > MOST_NAMES && !is_verbose => counted(count, "column").into(),
+            _ => listed(names),
+        };
+        lines.push(("Inputs", inputs));
         if !training.left_out.is_empty() {
             lines.push(("Left out", listed(&training.left_out)));
         }
@@ -168,6 +169,16 @@ impl Summary<'_> {
         let gaps = training.missing_cells();
         if gaps > 0 {
             lines.push(("Gaps", counted(gaps, "missing input cell").into()));
+        }
+        let unreadable = training.unreadable_cells();
+        if unreadable > 0 {
+            lines.push((
+                "Unreadable",
+                message![
+                    counted(unreadable, "cell"),
+                    ", taken as missing, and flagged in a review"
+                ],
+            ));
         }
         lines
     }

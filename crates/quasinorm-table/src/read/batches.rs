@@ -9,9 +9,10 @@ use super::note::merge;
 use super::old_review::OldReview;
 use super::record::Record;
 use super::table::Rows;
+use super::totals::Totals;
 use super::{Note, Table};
 use crate::message::counted;
-use crate::{Added, Column, Error, Frame, Notation, Schema, Values};
+use crate::{Added, Column, Error, Frame, Notation, Schema};
 
 /// The memory of one batch, roughly, with room for its one-hot encoding.
 const BATCH_BYTES: usize = 4 << 20;
@@ -25,10 +26,12 @@ pub struct Batches<'a> {
     pub(super) columns: Arc<Columns>,
     rows: Rows<'a>,
     pub(super) inputs: Vec<Input>,
-    pub(super) targets: Arc<[String]>,
+    /// The error waits until the labels are asked for.
+    pub(super) targets: Result<Vec<Input>, Error>,
+    totals: Totals,
     /// The columns that a writer copies.
     pub(super) copied: Arc<[usize]>,
-    is_tolerant: bool,
+    is_second_pass: bool,
     encoded_width: usize,
     has_ended: bool,
 }
@@ -37,10 +40,30 @@ pub struct Batches<'a> {
 #[derive(Debug)]
 pub struct Batch {
     inputs: Frame,
+    labels: Result<Frame, Error>,
+    unreadable: Vec<Unreadable>,
     pub(super) records: Vec<Record>,
     pub(super) columns: Arc<Columns>,
-    targets: Arc<[String]>,
     pub(super) copied: Arc<[usize]>,
+}
+
+/// A cell that is a gap because it is not of its column's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    /// An input.
+    Input {
+        /// A row of the batch.
+        row: usize,
+        /// A position among the schema's inputs.
+        input: usize,
+    },
+    /// A label.
+    Label {
+        /// A row of the batch.
+        row: usize,
+        /// A position among the schema's targets.
+        target: usize,
+    },
 }
 
 impl<'a> Table<'a> {
@@ -48,25 +71,43 @@ impl<'a> Table<'a> {
     ///
     /// A name may differ in case or spacing. The schema's markers of missing cells apply too.
     /// So do its notations, where the file leaves something ambiguous.
-    pub fn batches(mut self, schema: &Schema) -> Result<Batches<'a>, Error> {
+    /// A few cells that are not of their column's type are gaps, and many are an error.
+    pub fn batches(self, schema: &Schema) -> Result<Batches<'a>, Error> {
+        self.against(schema, false)
+    }
+
+    /// As [`batches`](Self::batches), for the table that the schema was learnt from. Its cells are read
+    /// as they were then, and none is refused: the rows that were not used may hold anything.
+    pub fn second_pass(self, schema: &Schema) -> Result<Batches<'a>, Error> {
+        self.against(schema, true)
+    }
+
+    fn against(mut self, schema: &Schema, is_second_pass: bool) -> Result<Batches<'a>, Error> {
         let columns = &mut self.columns;
         columns.missing.extend_from_slice(&schema.missing);
         columns.ignores_offsets = schema.is_version_1;
         if let Some(width) = schema.unnamed_columns.filter(|_| !columns.has_header) {
             columns.names = names_in_training(columns.names.len(), width, &schema.targets)?;
         }
-        let trained = trained_notations(&columns.names, schema);
-        self.settle(Some(&trained));
+        columns.is_before_version_3 = schema.is_before_version_3;
+        if !is_second_pass {
+            let trained = trained_notations(&columns.names, schema);
+            self.settle(Some(&trained));
+        }
         let Self { columns, rows, .. } = self;
         let inputs = schema.inputs.iter().map(|input| Input::find(input, schema, &columns));
+        let targets: Result<Vec<_>, _> =
+            schema.targets.iter().map(|name| Input::find_target(name, &columns)).collect();
+        let summed: Vec<usize> = targets.iter().flatten().map(|target| target.column).collect();
         Ok(Batches {
             inputs: inputs.collect::<Result<_, _>>()?,
+            targets,
+            totals: Totals::new(&summed, &columns, &rows),
             copied: (0..columns.names.len()).collect(),
             columns: Arc::new(columns),
             rows,
-            targets: schema.targets.clone().into(),
             encoded_width: encoded_width(schema),
-            is_tolerant: false,
+            is_second_pass,
             has_ended: false,
         })
     }
@@ -76,11 +117,29 @@ impl<'a> Table<'a> {
         let mut batches = self.batches(schema)?;
         let mut record = Record::default();
         let mut lines = Vec::new();
-        while batches.read_row(&mut record)? {
+        while batches.read_row(&mut record, lines.len(), &mut Vec::new())? {
             lines.push(record.line);
         }
-        Ok((batches.take_frame(lines.into()), batches.notes()))
+        let frame = take_frame(&mut batches.inputs, &batches.columns, lines.into(), false)?;
+        Ok((frame, batches.notes()))
     }
+}
+
+/// The cells of these columns since the last frame, which stand on these lines.
+fn take_frame(
+    inputs: &mut [Input],
+    columns: &Columns,
+    lines: Arc<[u64]>,
+    is_tolerant: bool,
+) -> Result<Frame, Error> {
+    let mut frame = columns.empty_frame(lines);
+    for input in inputs.iter_mut() {
+        frame.push(input.name.clone(), input.take_values());
+    }
+    if !is_tolerant {
+        Error::all(inputs.iter().filter_map(|input| input.check(columns).err()).collect())?;
+    }
+    Ok(frame)
 }
 
 /// The notation that each of a file's columns had in training.
@@ -121,13 +180,6 @@ impl Batches<'_> {
         &self.columns.names
     }
 
-    /// Reads an input cell that is not of its column's type as a gap, and not as an error. This
-    /// suits a second pass over a table for training, whose unused rows may hold anything.
-    #[must_use]
-    pub fn tolerant(self) -> Self {
-        Self { is_tolerant: true, ..self }
-    }
-
     /// Has a [`Writer`](crate::Writer) leave out the columns of an earlier review that these added
     /// ones, of a new review, replace.
     #[must_use]
@@ -144,38 +196,46 @@ impl Batches<'_> {
     /// What was skipped, missing or unseen in the rows so far.
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = self.rows.notes.clone();
-        notes.extend(self.inputs.iter().flat_map(Input::notes));
+        notes
+            .extend(self.inputs.iter().chain(self.targets.iter().flatten()).flat_map(Input::notes));
         merge(notes)
     }
 
-    /// Adds the next row to the inputs, and says whether there was one.
-    fn read_row(&mut self, record: &mut Record) -> Result<bool, Error> {
+    /// Adds the next row, which is this `row` of its batch, and says whether there was one.
+    fn read_row(
+        &mut self,
+        record: &mut Record,
+        row: usize,
+        unreadable: &mut Vec<Unreadable>,
+    ) -> Result<bool, Error> {
         if !self.rows.read(record)? {
             return Ok(false);
         }
-        for input in &mut self.inputs {
-            match input.add(&self.columns, record) {
-                Err(_) if self.is_tolerant => input.add_gap(),
-                outcome => outcome?,
+        record.is_total = self.totals.is_total(&self.columns, record);
+        let targets = self.targets.iter_mut().flatten();
+        if record.is_total {
+            self.rows.note_total(record.line);
+            self.inputs.iter_mut().chain(targets).for_each(Input::add_gap);
+            return Ok(true);
+        }
+        for (input, own) in self.inputs.iter_mut().enumerate() {
+            if !own.add(&self.columns, record) {
+                unreadable.push(Unreadable::Input { row, input });
+            }
+        }
+        for (target, own) in targets.enumerate() {
+            if !own.add(&self.columns, record) {
+                unreadable.push(Unreadable::Label { row, target });
             }
         }
         Ok(true)
     }
 
-    /// The rows read since the last frame, which stand on these lines.
-    fn take_frame(&mut self, lines: Arc<[u64]>) -> Frame {
-        let mut frame = self.columns.empty_frame(lines);
-        for input in &mut self.inputs {
-            frame.push(input.name.clone(), input.take_values());
-        }
-        frame
-    }
-
     fn read_batch(&mut self) -> Result<Option<Batch>, Error> {
-        let mut records = Vec::new();
+        let (mut records, mut unreadable) = (Vec::new(), Vec::new());
         let mut record = Record::default();
         let mut size = 0;
-        while size < BATCH_BYTES && self.read_row(&mut record)? {
+        while size < BATCH_BYTES && self.read_row(&mut record, records.len(), &mut unreadable)? {
             size += ROW_BYTES + record.size() + size_of::<f64>() * self.encoded_width;
             records.push(record.clone());
         }
@@ -183,12 +243,19 @@ impl Batches<'_> {
         if records.is_empty() {
             return Ok(None);
         }
-        let inputs = self.take_frame(records.iter().map(|record| record.line).collect());
+        let lines: Arc<[u64]> = records.iter().map(|record| record.line).collect();
+        let take =
+            |own: &mut [Input]| take_frame(own, &self.columns, lines.clone(), self.is_second_pass);
         Ok(Some(Batch {
-            inputs,
+            inputs: take(&mut self.inputs)?,
+            labels: self
+                .targets
+                .as_mut()
+                .map_err(|error| error.clone())
+                .and_then(|targets| take(targets)),
+            unreadable,
             records,
             columns: self.columns.clone(),
-            targets: self.targets.clone(),
             copied: self.copied.clone(),
         }))
     }
@@ -223,24 +290,16 @@ impl Batch {
     /// A column of numbers for each of the schema's targets, with a gap for a missing label.
     /// Only this call needs the file to have them.
     pub fn labels(&self) -> Result<Frame, Error> {
-        let find = |name: &String| {
-            self.columns.find(name).map_err(|cause| Error::Target {
-                context: "a score needs the labels".into(),
-                cause: Box::new(cause),
-            })
-        };
-        let targets = self.targets.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-        let mut labels = vec![Vec::with_capacity(self.records.len()); targets.len()];
-        for record in &self.records {
-            for (column, &target) in labels.iter_mut().zip(&targets) {
-                column.push(self.columns.number(record, target)?);
-            }
-        }
-        let lines = self.records.iter().map(|record| record.line).collect();
-        let mut frame = self.columns.empty_frame(lines);
-        for (name, column) in self.targets.iter().zip(labels) {
-            frame.push(name.clone(), Values::Numbers(column));
-        }
-        Ok(frame)
+        self.labels.clone()
+    }
+
+    /// The cells that could not be read, row by row.
+    pub fn unreadable(&self) -> &[Unreadable] {
+        &self.unreadable
+    }
+
+    /// Whether a row holds totals. Its inputs and its labels are then gaps.
+    pub fn is_total(&self, row: usize) -> bool {
+        self.records.get(row).is_some_and(|record| record.is_total)
     }
 }

@@ -1,6 +1,9 @@
 //! What one cell means.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Decimal;
+use super::dates::Moment;
 
 /// The currencies that any number may carry.
 pub(super) const CURRENCY_SIGNS: [char; 4] = ['$', '€', '£', '¥'];
@@ -9,9 +12,37 @@ pub(super) const CURRENCY_SIGNS: [char; 4] = ['$', '€', '£', '¥'];
 pub(super) enum Cell {
     Missing,
     Number(f64),
-    /// Days since 1970.
-    Date(f64),
+    Date(Moment),
     Text,
+}
+
+/// A spreadsheet runs a cell that starts with one of these as a formula.
+const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+
+/// Whether the cell starts like a formula, but for any blanks and `'` before it.
+pub(crate) fn starts_like_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'').trim_start().starts_with(FORMULA_SIGNS)
+}
+
+/// A cell without its padding, the quotes that padding hides from a parser, and any `'` that guards a formula.
+pub(super) fn cleaned(cell: &str) -> &str {
+    if let [first, .., last] = cell.as_bytes()
+        && (first.is_ascii_alphanumeric() || *first == b'-')
+        && last.is_ascii_alphanumeric()
+    {
+        return cell;
+    }
+    let cell = if starts_like_formula(cell) { cell.trim_start_matches('\'') } else { cell };
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}');
+    let inner = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|inner| !inner.contains('"')).unwrap_or(cell)
+}
+
+/// The limit of a censored reading, such as `<0.5` or `85+`.
+pub(super) fn limit(cell: &str) -> Option<&str> {
+    let after_sign =
+        cell.strip_prefix(['<', '>', '≤', '≥']).map(|rest| rest.trim_start_matches(['=', ' ']));
+    after_sign.or_else(|| cell.strip_suffix('+'))
 }
 
 const MISSING: [&str; 24] = [
@@ -35,12 +66,17 @@ pub fn is_number(cell: &str) -> bool {
     number(cell, Decimal::Point).or_else(|| number(cell, Decimal::Comma)).is_some()
 }
 
-/// A finite number. It may have grouped thousands, a currency or percent sign, or an accountant's brackets.
+/// A finite number. It may have grouped thousands, a currency or percent sign, or an accountant's
+/// brackets. A censored reading is its limit.
 pub(super) fn number(cell: &str, decimal: Decimal) -> Option<f64> {
     let is_plain = decimal == Decimal::Point || !cell.contains('.');
     match cell.parse::<f64>() {
         Ok(value) if is_plain => Some(value),
-        _ => dressed_number(cell, decimal),
+        // East Asian keyboards type digits at full width.
+        _ if cell.contains(|c| ('０'..='９').contains(&c)) => {
+            number(&cell.nfkc().collect::<String>(), decimal)
+        }
+        _ => dressed_number(limit(cell).unwrap_or(cell), decimal),
     }
     .filter(|value| value.is_finite())
 }
@@ -58,11 +94,16 @@ fn dressed_number(cell: &str, decimal: Decimal) -> Option<f64> {
     let (digits, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
     let mut groups = whole.split([group, ' ', '\'', '’', '\u{a0}', '\u{202f}']);
-    let (first, mut rest) = (groups.next()?, groups.peekable());
-    let is_grouped_well = rest.peek().is_none()
-        || ((1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && rest.clone().all(|group| group.len() == 3));
+    let (first, rest) = (groups.next()?, groups);
+    // India groups by two digits, but for the last three.
+    let is_grouped_by = |size: usize| {
+        let sizes = || rest.clone().map(str::len);
+        (1..=size).contains(&first.len())
+            && sizes().next_back() == Some(3)
+            && sizes().rev().skip(1).all(|own| own == size)
+    };
+    let is_grouped_well = rest.clone().next().is_none()
+        || (!first.starts_with('0') && (is_grouped_by(3) || is_grouped_by(2)));
     let whole: String = std::iter::once(first).chain(rest).collect();
     if !is_grouped_well || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit())
     {
@@ -105,7 +146,7 @@ pub(super) fn evident_decimal<'a>(cells: impl Iterator<Item = &'a str>) -> Optio
 }
 
 /// Whether it is a whole number with a leading zero, as codes are written.
-pub(crate) fn is_padded(text: &str) -> bool {
+pub(super) fn is_padded(text: &str) -> bool {
     text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -120,6 +161,10 @@ fn numbers_are_read_as_people_write_them() {
         ("-1,5E-03", None, Some(-0.0015)),
         ("($12.50)", Some(-12.5), None),
         ("12,5 %", None, Some(0.125)),
+        ("11,72,350.5", Some(1_172_350.5), None),
+        ("１２．５", Some(12.5), None),
+        ("< 0.5", Some(0.5), None),
+        ("85+", Some(85.0), Some(85.0)),
     ];
     for (cell, point, comma) in readings {
         assert_eq!(

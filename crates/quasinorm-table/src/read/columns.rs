@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use super::cell::{Cell, is_missing, is_number, number};
+use super::cell::{Cell, cleaned, date, is_missing, is_number, number};
 use super::conventions::OrderEvidence;
-use super::dates::Readings;
+use super::dates::{Moment, Readings, in_days};
 use super::format::Dialect;
-use super::record::{Record, Stored};
+use super::record::Record;
+use super::stored::Stored;
+use super::units::PERCENT;
 use super::{Decimal, names, units};
 use crate::frame::Origin;
 use crate::message;
 use crate::message::{Flag, Message, quoted};
-use crate::{Error, Frame, Notation};
+use crate::{Error, Frame, Notation, Zone};
 
 #[derive(Debug)]
 pub(super) struct Columns {
@@ -27,12 +29,12 @@ pub(super) struct Columns {
     /// Each one's order of dates and unit, and the decimal mark that a model should remember.
     pub(super) notations: Vec<Notation>,
     pub(super) orders: Vec<OrderEvidence>,
-    /// Whether each has numbers such as `007` among its first rows, which only text can hold.
-    pub(super) has_padding: Vec<bool>,
     /// In training, every number must have its column's unit. Later, a bare one is taken to be in it.
     pub(super) is_training: bool,
     /// Whether timestamps are read by their own clocks, as a version 1 model needs.
     pub(super) ignores_offsets: bool,
+    /// As [`Schema::is_before_version_3`](crate::Schema::is_before_version_3).
+    pub(super) is_before_version_3: bool,
 }
 
 /// What is known of a column's decimal mark.
@@ -77,34 +79,126 @@ impl Columns {
         })
     }
 
+    /// Whether the header leaves the column without a name.
+    pub(super) fn is_unnamed(&self, column: usize) -> bool {
+        cleaned(&self.written[column]).is_empty()
+    }
+
     pub(super) fn cell(&self, record: &Record, column: usize) -> Result<Cell, Error> {
-        let text = record.get(column);
-        if record.is_uncalculated(column) {
-            let problem = message![
-                "has a formula in column ",
-                quoted(&self.names[column]),
-                " that was never calculated; open the workbook in a spreadsheet program, recalculate it and save it"
-            ];
-            return Err(Error::BadLine { line: record.line, problem });
-        }
-        let Notation { unit, date_order, .. } = &self.notations[column];
-        let (value, suits_unit) = match unit {
-            None => (self.value(record, column, text, number)?, true),
-            Some(unit) => self.quantity(record, column, unit)?,
-        };
-        Ok(match value {
-            _ if self.is_marked(text, value) => Cell::Missing,
-            Some(value) if suits_unit => Cell::Number(value),
-            Some(_) => Cell::Text,
-            None if is_missing(text) => Cell::Missing,
-            None => match Readings::of(text).and_then(|readings| readings.under(*date_order)) {
-                Some(moment) if self.ignores_offsets => {
-                    Cell::Date(moment.without_offset().instant())
+        let unit = self.notations[column].unit.as_deref();
+        let (value, suits_unit) = match record.stored(column) {
+            Stored::Text => return self.read_text(record, column),
+            Stored::Gap => return Ok(Cell::Missing),
+            Stored::Truth(_) => return Ok(Cell::Text),
+            Stored::Moment(moment) => return self.date(record, column, moment),
+            Stored::Uncalculated => return Err(self.uncalculated(record, column)),
+            Stored::Number(value) => (value, self.takes_bare(record, column, value)),
+            Stored::Duration(length) => match self.dialect.ticks_a_second.get(column) {
+                Some(&Some(ticks)) if self.is_before_version_3 && unit.is_none() => {
+                    ((length.as_nanos() * i128::from(ticks) / 1_000_000_000) as f64, true)
                 }
-                Some(moment) => Cell::Date(moment.instant()),
-                None => Cell::Text,
+                _ => (in_days(length), unit.is_none_or(units::counts_days)),
             },
-        })
+        };
+        Ok(self.checked(value, suits_unit && value.is_finite()))
+    }
+
+    /// A cell of a target, where a truth is 0 or 1.
+    pub(super) fn label(&self, record: &Record, column: usize) -> Result<Cell, Error> {
+        let cell = self.cell(record, column)?;
+        let is_word = |word: &&str| record.get(column).eq_ignore_ascii_case(word);
+        let truth = (cell == Cell::Text).then(|| ["false", "true"].iter().position(is_word));
+        Ok(truth.flatten().map_or(cell, |truth| Cell::Number(truth as f64)))
+    }
+
+    fn read_text(&self, record: &Record, column: usize) -> Result<Cell, Error> {
+        let text = record.get(column);
+        let Notation { unit, date_order, .. } = &self.notations[column];
+        if self.missing.iter().any(|marker| marker == text) {
+            return Ok(Cell::Missing);
+        }
+        if let Some(unit) = unit
+            && let Some((amount, own)) = units::split(text)
+            && let Some(value) = self.value(record, column, amount, units::value)?
+        {
+            let is_other_time =
+                !self.is_training && units::counts_days(own) && units::counts_days(unit);
+            return Ok(self.checked(value, own == unit || is_other_time));
+        }
+        if let Some(value) = self.value(record, column, text, number)? {
+            let suits_unit = match (unit, text.ends_with('%')) {
+                (None, is_percentage) => !is_percentage || self.is_before_version_3,
+                (Some(unit), true) => unit == PERCENT,
+                (Some(unit), false) => match units::currency_sign(text) {
+                    Some(sign) => sign == unit,
+                    None => self.takes_bare(record, column, value),
+                },
+            };
+            return Ok(self.checked(value, suits_unit));
+        }
+        if is_missing(text) {
+            return Ok(Cell::Missing);
+        }
+        let moment = Readings::of(text).and_then(|readings| readings.under(*date_order));
+        moment.map_or(Ok(Cell::Text), |moment| self.date(record, column, moment))
+    }
+
+    /// Whether a number that is written without a unit is in its column's.
+    fn takes_bare(&self, record: &Record, column: usize, value: f64) -> bool {
+        let is_stored = || record.stored(column) != Stored::Text;
+        match self.notations[column].unit.as_deref() {
+            None => true,
+            // Among percentages, 0.45 is a fraction, as spreadsheets store them. 45 may be either.
+            Some(PERCENT) if self.is_training && !is_stored() => value == 0.0,
+            Some(PERCENT) => {
+                value.abs() <= 1.0
+                    || record.is_percentage(column)
+                    || (is_stored() && !self.is_training)
+            }
+            Some(unit)
+                if units::is_currency_sign(unit) || (units::is_time(unit) && is_stored()) =>
+            {
+                true
+            }
+            Some(_) => !self.is_training || value == 0.0,
+        }
+    }
+
+    fn checked(&self, value: f64, is_readable: bool) -> Cell {
+        match is_readable {
+            _ if self.is_marked(value) => Cell::Missing,
+            true => Cell::Number(value),
+            false => Cell::Text,
+        }
+    }
+
+    /// A time without an offset is on the clock that the column had in training.
+    fn date(&self, record: &Record, column: usize, mut moment: Moment) -> Result<Cell, Error> {
+        if self.missing.iter().any(|marker| date(marker) == Some(moment.instant())) {
+            return Ok(Cell::Missing);
+        }
+        match (moment.offset_seconds, self.notations[column].zone) {
+            _ if self.ignores_offsets => moment.offset_seconds = None,
+            (None, Some(Zone::Fixed(offset))) => moment.offset_seconds = Some(offset),
+            (None, Some(Zone::Varying)) => {
+                return Err(self.bad_cell(
+                    record,
+                    column,
+                    lacks_offset("the training times had several"),
+                ));
+            }
+            _ => {}
+        }
+        Ok(Cell::Date(moment))
+    }
+
+    fn uncalculated(&self, record: &Record, column: usize) -> Error {
+        let problem = message![
+            "has a formula in column ",
+            quoted(&self.names[column]),
+            " that was never calculated; open the workbook in a spreadsheet program, recalculate it and save it"
+        ];
+        Error::BadLine { line: record.line, problem }
     }
 
     /// The value of the cell's number, whose text is `amount`, under the column's decimal mark.
@@ -116,7 +210,6 @@ impl Columns {
         parse: impl Fn(&str, Decimal) -> Option<f64>,
     ) -> Result<Option<f64>, Error> {
         Ok(match self.marks[column] {
-            _ if record.stored(column).is_number() => parse(amount, Decimal::Point),
             Mark::Known(decimal) => parse(amount, decimal),
             Mark::LikelyPoint if !amount.contains(',') => parse(amount, Decimal::Point),
             _ => match (parse(amount, Decimal::Point), parse(amount, Decimal::Comma)) {
@@ -134,32 +227,9 @@ impl Columns {
         })
     }
 
-    /// The value of a cell in a column with this unit, and whether it is in that unit.
-    fn quantity(
-        &self,
-        record: &Record,
-        column: usize,
-        unit: &str,
-    ) -> Result<(Option<f64>, bool), Error> {
-        let text = record.get(column);
-        if let Some((amount, own)) = units::split(text) {
-            let is_other_time = !self.is_training && units::is_time(own) && units::is_time(unit);
-            let value = self.value(record, column, amount, units::value)?;
-            return Ok((value, own == unit || is_other_time));
-        }
-        let value = self.value(record, column, text, number)?;
-        let suits_unit = match units::currency_sign(text) {
-            Some(sign) => sign == unit,
-            None => !self.is_training || units::is_currency_sign(unit) || value == Some(0.0),
-        };
-        Ok((value, suits_unit))
-    }
-
-    /// Whether the caller has named this cell, or its value, as missing.
-    pub(super) fn is_marked(&self, text: &str, value: Option<f64>) -> bool {
-        self.missing.iter().any(|marker| {
-            marker == text || (value.is_some() && number(marker, Decimal::Point) == value)
-        })
+    /// Whether the caller has named this value as missing.
+    pub(super) fn is_marked(&self, value: f64) -> bool {
+        self.missing.iter().any(|marker| number(marker, Decimal::Point) == Some(value))
     }
 
     /// A cell of a column of categories, where a number that could be either of two is just text.
@@ -174,34 +244,9 @@ impl Columns {
     pub(super) fn spelling<'a>(&self, record: &'a Record, column: usize) -> &'a str {
         let text = record.get(column);
         match record.stored(column) {
-            _ if self.is_marked(text, None) => "",
-            Stored::Timestamp => text.trim_end_matches(" 00:00:00"),
+            _ if self.missing.iter().any(|marker| marker == text) => "",
+            Stored::Moment(_) => text.trim_end_matches(" 00:00:00"),
             _ => text,
-        }
-    }
-
-    /// A number, or NaN if it is missing.
-    pub(super) fn number(&self, record: &Record, column: usize) -> Result<f64, Error> {
-        match self.cell(record, column)? {
-            Cell::Missing => Ok(f64::NAN),
-            Cell::Number(value) => Ok(value),
-            _ => Err(self.bad_cell(
-                record,
-                column,
-                not_a_number(record.get(column), &self.notations[column]),
-            )),
-        }
-    }
-
-    /// A date in days, or NaN if it is missing.
-    pub(super) fn timestamp(&self, record: &Record, column: usize) -> Result<f64, Error> {
-        match self.cell(record, column)? {
-            Cell::Missing => Ok(f64::NAN),
-            Cell::Date(days) => Ok(days),
-            _ => {
-                let problem = not_a_date(record.get(column), &self.notations[column]);
-                Err(self.bad_cell(record, column, problem))
-            }
         }
     }
 
@@ -211,16 +256,26 @@ impl Columns {
     }
 }
 
+/// What to say of a time without an offset, where that is ambiguous because of `others`.
+pub(super) fn lacks_offset(others: &'static str) -> Message {
+    message![
+        "has no offset from UTC, but ",
+        others,
+        "; write its offset, as in 2024-01-31 12:00+01:00"
+    ]
+}
+
 /// What to say of this cell among numbers that are written so.
 pub(super) fn not_a_number(cell: &str, notation: &Notation) -> Message {
     let own = units::split(cell).map(|(_, unit)| unit).or_else(|| units::currency_sign(cell));
+    let own = own.or(cell.ends_with('%').then_some(PERCENT));
     match (notation.unit.as_deref(), own) {
         (Some(unit), _)
             if own != Some(unit) && (own.is_some() || !units::is_currency_sign(unit)) =>
         {
             message!["is not a number in the column's unit, ", quoted(unit), name_it_missing()]
         }
-        (None, Some(_)) if !is_number(cell) => {
+        (None, Some(own)) if own == PERCENT || !is_number(cell) => {
             message!["has a unit that the column's other numbers do not share", name_it_missing()]
         }
         _ if is_number(cell) || own.is_some() => {

@@ -1,10 +1,12 @@
 //! Settling each column's decimal mark, order of dates and unit from the first rows.
 
 use super::Options;
-use super::cell::evident_decimal;
+use super::cell::{evident_decimal, is_missing};
 use super::columns::{Columns, Mark};
 use super::dates::Readings;
-use super::record::{Record, Stored};
+use super::record::Record;
+use super::stored::Stored;
+use super::strays::are_few;
 use super::units;
 use crate::{DateOrder, Decimal, Notation};
 
@@ -79,11 +81,11 @@ fn amounts<'a>(
     notation: &Notation,
 ) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
     let has_unit = notation.unit.is_some();
-    let records = head.iter().filter(move |record| record.stored(column) == Stored::Text);
-    records.map(move |record| {
-        let cell = record.get(column);
-        has_unit.then(|| units::split(cell)).flatten().map_or(cell, |(amount, _)| amount)
-    })
+    head.iter().map(move |record| record.word(column)).filter(|cell| !cell.is_empty()).map(
+        move |cell| {
+            has_unit.then(|| units::split(cell)).flatten().map_or(cell, |(amount, _)| amount)
+        },
+    )
 }
 
 /// The value on which all the votes agree.
@@ -154,15 +156,35 @@ impl Columns {
             self.notations.push(Notation {
                 decimal: decimals[column].filter(|_| !is_plain),
                 date_order: orders[column],
-                unit: notation.unit.clone(),
+                ..notation.clone()
             });
         }
     }
 
     fn learn_unit(&self, head: &[&Record], column: usize) -> Notation {
-        let cells = head.iter().map(|record| self.spelling(record, column));
-        let is_marker = |cell: &str| self.is_marked(cell, cell.parse().ok());
-        let unit = units::of_column(cells.filter(|cell| !is_marker(cell)));
+        let count =
+            |test: &dyn Fn(&Record) -> bool| head.iter().filter(|record| test(record)).count();
+        // A stored value counts as a cell without a unit.
+        let cells = head.iter().map(|record| match record.stored(column) {
+            Stored::Text | Stored::Gap => record.word(column),
+            _ => "0",
+        });
+        let is_marker = |cell: &str| {
+            self.missing.iter().any(|marker| marker == cell)
+                || cell.parse().is_ok_and(|value| self.is_marked(value))
+        };
+        let cells = cells.filter(|cell| !is_missing(cell) && !is_marker(cell));
+        let present = cells.clone().count();
+        let unit = if !are_few(
+            count(&|record| matches!(record.stored(column), Stored::Duration(_))),
+            present,
+        ) {
+            Some(units::FULL_TIME)
+        } else if !are_few(count(&|record| record.is_percentage(column)), present) {
+            Some(units::PERCENT)
+        } else {
+            units::of_column(cells)
+        };
         Notation { unit: unit.map(String::from), ..Notation::default() }
     }
 }

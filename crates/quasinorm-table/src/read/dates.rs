@@ -1,5 +1,6 @@
 //! Dates and times, as people write them.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use jiff::SignedDuration;
@@ -32,23 +33,46 @@ const WEEKDAYS: [&str; 7] =
 /// The fewest letters that tell the months apart.
 const SHORTEST_NAME: usize = 3;
 
-/// A time on some clock, and how far that clock is ahead of UTC.
+/// A time on some clock, and how far that clock is ahead of UTC, if that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Moment {
-    local: DateTime,
-    offset_seconds: i32,
+pub(crate) struct Moment {
+    pub(crate) local: DateTime,
+    pub(crate) offset_seconds: Option<i32>,
+}
+
+pub(crate) const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+/// A length of time, in days.
+pub(crate) fn in_days(length: SignedDuration) -> f64 {
+    length.as_secs_f64() / SECONDS_A_DAY
 }
 
 impl Moment {
-    /// In days since 1970. A time without an offset counts as UTC.
-    pub(super) fn instant(self) -> f64 {
-        let local = self.local.duration_since(Date::constant(1970, 1, 1).into());
-        (local - SignedDuration::from_secs(self.offset_seconds.into())).as_secs_f64()
-            / SECONDS_A_DAY
+    /// The moment this long after the start of 1970, on a clock with this offset. There is none
+    /// beyond the year 9999.
+    pub(super) fn after_epoch(since: SignedDuration, offset_seconds: Option<i32>) -> Option<Self> {
+        let ahead = SignedDuration::from_secs(offset_seconds.unwrap_or(0).into());
+        Some(Self { local: EPOCH.checked_add(since.checked_add(ahead)?).ok()?, offset_seconds })
     }
 
-    pub(super) fn without_offset(self) -> Self {
-        Self { offset_seconds: 0, ..self }
+    /// In days since 1970. A time without an offset counts as UTC.
+    pub(crate) fn instant(self) -> f64 {
+        let ahead = SignedDuration::from_secs(self.offset_seconds.unwrap_or(0).into());
+        in_days(self.local.duration_since(EPOCH) - ahead)
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.local.date(), self.local.time())?;
+        match self.offset_seconds {
+            None => Ok(()),
+            Some(0) => formatter.write_str("Z"),
+            Some(offset) => {
+                let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60);
+                write!(formatter, "{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+            }
+        }
     }
 }
 
@@ -98,7 +122,8 @@ pub(super) fn iso(cell: &str) -> Option<Moment> {
     let pieces = Pieces::parse(&text).ok()?;
     Some(Moment {
         local: pieces.date().to_datetime(pieces.time().unwrap_or_default()),
-        offset_seconds: pieces.to_numeric_offset().map_or(0, |offset| offset.seconds()),
+        offset_seconds: (pieces.to_numeric_offset().map(|offset| offset.seconds()))
+            .or(cell.ends_with('Z').then_some(0)),
     })
 }
 
@@ -117,7 +142,7 @@ pub(super) fn period(cell: &str) -> Option<Moment> {
     } else {
         Date::new(year, named(part, &MONTHS)?, 1).ok()?
     };
-    Some(Moment { local: date.into(), offset_seconds: 0 })
+    Some(Moment { local: date.into(), offset_seconds: None })
 }
 
 /// Any other spelling: `31.1.24`, `2024/1/31 9:05`, `Wed, Jan 31st, 2024 9:05 PM +0100`.
@@ -194,7 +219,7 @@ fn full_year(field: &str) -> Option<i16> {
 }
 
 /// The length of time that starts the text, as `9:05`, `26:05:30.5` or `9:05 PM`, and the rest.
-pub(super) fn clock(text: &str) -> Option<(SignedDuration, &str)> {
+fn clock(text: &str) -> Option<(SignedDuration, &str)> {
     let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
     let (hours, rest) = text[..end].split_once(':')?;
     let (minutes, seconds) = rest.split_once(':').unwrap_or((rest, "00"));
@@ -202,7 +227,7 @@ pub(super) fn clock(text: &str) -> Option<(SignedDuration, &str)> {
     let sixtieths = |field| digits::<i64>(field, 2..=2).filter(|&count| count < 60);
     let nanoseconds = digits::<i32>(fraction, 1..=9)? * 10_i32.pow(9 - fraction.len() as u32);
 
-    let mut hours: i64 = digits(hours, 1..=4)?;
+    let mut hours: i64 = digits(hours, 1..=7)?;
     let mut rest = text[end..].trim_start();
     for (half, start) in [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)] {
         if rest.get(..half.len()).is_some_and(|word| word.eq_ignore_ascii_case(half)) && hours <= 12
@@ -215,21 +240,38 @@ pub(super) fn clock(text: &str) -> Option<(SignedDuration, &str)> {
     Some((SignedDuration::new(seconds, nanoseconds), rest))
 }
 
+/// A cell that is a length of time or a time of day: `9:05 PM`, `-0:30`, `2 days 01:00:00` or `PT1H30M`.
+pub(super) fn duration(cell: &str) -> Option<SignedDuration> {
+    if cell.starts_with("PT") {
+        return cell.parse().ok();
+    }
+    let (days, time) = match cell.split_once(" day") {
+        Some((days, time)) => {
+            (days.parse::<i32>().ok()?, time.trim_start_matches(['s', ',', ' ', '+']))
+        }
+        None => (0, cell),
+    };
+    let (sign, time) = time.strip_prefix('-').map_or((1, time), |size| (-1, size));
+    let (length, "") = clock(time)? else { return None };
+    Some(SignedDuration::from_hours(24 * i64::from(days)) + sign * length)
+}
+
 /// A time of day, and its offset in seconds. A zone's name other than UTC does not give one.
-fn zoned(text: &str) -> Option<(Time, i32)> {
+fn zoned(text: &str) -> Option<(Time, Option<i32>)> {
     let (since_midnight, zone) = clock(text)?;
     let time = Time::midnight().checked_add(since_midnight).ok()?;
     let offset =
         ["UTC", "GMT", "Z"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
     if offset.is_empty() {
-        return Some((time, 0));
+        return Some((time, (!zone.is_empty()).then_some(0)));
     }
     let offset = offset.trim_end_matches(" UTC");
     let sign = if offset.starts_with('+') { 1 } else { -1 };
     let size = offset.strip_prefix(['+', '-', '−'])?;
     let unseparated = || size.split_at_checked(2).filter(|_| size.len() == 4);
     let (hours, minutes) = size.split_once(':').or_else(unseparated).unwrap_or((size, "00"));
-    Some((time, sign * (3600 * digits::<i32>(hours, 1..=2)? + 60 * digits::<i32>(minutes, 2..=2)?)))
+    let seconds = 3600 * digits::<i32>(hours, 1..=2)? + 60 * digits::<i32>(minutes, 2..=2)?;
+    Some((time, Some(sign * seconds)))
 }
 
 #[test]

@@ -56,7 +56,11 @@ struct Lines {
 
 impl Lines {
     fn pass(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
+        // The search is quick, and a record seldom has a line end before its last byte.
+        let (body, last) = bytes.split_at(bytes.len().saturating_sub(1));
+        let is_one_line = !body.is_empty() && !body.contains(&b'\r') && !body.contains(&b'\n');
+        self.after_return &= !is_one_line;
+        for &byte in if is_one_line { last } else { bytes } {
             self.current += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_return));
             self.after_return = byte == b'\r';
         }
@@ -190,6 +194,10 @@ impl<R: BufRead> Delimited<R> {
 }
 
 impl<R: BufRead> Records for Delimited<R> {
+    fn skip(&mut self) -> Result<bool, Error> {
+        Ok(self.parse()?.is_some())
+    }
+
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         while let Some(Parsed { line, count, is_comment }) = self.parse()? {
             let undecodable = || {
@@ -225,7 +233,7 @@ impl<R: BufRead> Records for Delimited<R> {
             // In a table of one column, `""` is how a gap is told from an empty line.
             let is_lone_gap = self.widest == 1 && count == 1 && self.raw.starts_with(b"\"");
             // Old Windows programs end a file with Ctrl-Z.
-            if (!record.is_blank() || is_lone_gap) && text != "\u{1a}" {
+            if (record.filled_len() > 0 || is_lone_gap) && text != "\u{1a}" {
                 self.widest = self.widest.max(record.len());
                 return Ok(true);
             }

@@ -2,21 +2,34 @@
 
 use std::fs::File;
 use std::io::{Cursor, Read};
+use std::path::Path;
 
 use super::Options;
-use super::record::{Records, Stored};
+use super::limits::{MAX_COLUMNS, too_many_columns};
+use super::record::Records;
 use crate::Error;
 use crate::message;
 use crate::message::{Flag, Message, quoted};
 
-/// How an `.xlsx` workbook starts, as any zip archive does.
-const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+/// How a zip archive starts, and so an `.xlsx` or `.ods` workbook.
+const ZIP: &[u8] = b"PK\x03\x04";
 /// How an `.xls` workbook starts, and an encrypted `.xlsx`.
-const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
-
-const GZIP_SIGNATURE: &[u8] = b"\x1F\x8B";
-/// The longest signature. Its last byte opens the first page, and tells it from a column named `PAR1`.
-const PARQUET_SIGNATURE: &[u8] = b"PAR1\x15";
+const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+const GZIP: &[u8] = b"\x1F\x8B";
+/// Its last byte opens the first page, and tells it from a column named `PAR1`.
+const PARQUET: &[u8] = b"PAR1\x15";
+/// Other kinds of file that people keep tables in.
+const UNREAD: [(&[u8], &str); 8] = [
+    (b"BZh91AY&", "a bzip2 file"),
+    (b"\xFD7zXZ\0", "an xz file"),
+    (b"\x28\xB5\x2F\xFD", "a Zstandard file"),
+    (b"7z\xBC\xAF", "a 7-Zip archive"),
+    (b"Rar!\x1A", "a RAR archive"),
+    (b"ARROW1\0", "an Arrow or Feather file"),
+    (b"SQLite f", "an SQLite database"),
+    (b"%PDF-", "a PDF document"),
+];
+const SIGNATURE_BYTES: u64 = 8;
 
 /// A file's records, and what kind of file it is.
 pub(super) struct Source<'a> {
@@ -24,6 +37,8 @@ pub(super) struct Source<'a> {
     /// The kind, in words.
     pub(super) format: Message,
     pub(super) dialect: Dialect,
+    /// The columns' names, if the file declares them. Every record is then a row.
+    pub(super) names: Option<Vec<String>>,
 }
 
 /// How a file is written, so that another can be written alike.
@@ -33,54 +48,96 @@ pub(crate) struct Dialect {
     pub(crate) delimiter: Option<u8>,
     /// Whether it has a byte-order mark, or another encoding than UTF-8.
     pub(crate) needs_mark: bool,
-    /// Each column's type, if the file declares them. Its first record is then the header, and
-    /// every other one is a row.
-    pub(crate) declared: Option<Vec<Stored>>,
+    /// For each of a Parquet file's columns of durations, how many of its units make a second.
+    pub(super) ticks_a_second: Vec<Option<u32>>,
+    /// Where a Parquet table's columns can be copied from.
+    #[cfg(feature = "parquet")]
+    pub(crate) dataset: Option<std::sync::Arc<super::parquet::Dataset>>,
 }
 
-/// A Parquet file is read in place, and any other as a stream.
-pub(super) fn open_file<'a>(mut file: File, options: &Options) -> Result<Source<'a>, Error> {
-    let signature = signature(&mut file)?;
-    #[cfg(feature = "parquet")]
-    if signature == PARQUET_SIGNATURE && options.sheet.is_none() && file.metadata()?.is_file() {
-        return super::parquet::open(file);
+impl<'a> Source<'a> {
+    pub(super) fn new(records: impl Records + 'a, format: impl Into<Message>) -> Self {
+        Self {
+            records: Box::new(records),
+            format: format.into(),
+            dialect: Dialect::default(),
+            names: None,
+        }
     }
-    open(Cursor::new(signature).chain(file), options)
+
+    /// The source of a table that declares its columns.
+    pub(super) fn declared(
+        records: impl Records + 'a,
+        format: &'static str,
+        names: Vec<String>,
+    ) -> Result<Self, Error> {
+        match names.len() {
+            0 => Err(Error::BadFile { problem: "the table has no columns".into() }),
+            1..=MAX_COLUMNS => Ok(Self { names: Some(names), ..Self::new(records, format) }),
+            _ => Err(too_many_columns(1)),
+        }
+    }
+
+    /// The same, from inside an archive of this kind.
+    pub(super) fn within(self, archive: &'static str) -> Self {
+        Self { format: message![archive, ", ", self.format], ..self }
+    }
+}
+
+/// Parquet is read in place, and anything else as a stream.
+pub(super) fn open_path<'a>(path: &Path, options: &Options) -> Result<Source<'a>, Error> {
+    #[cfg(feature = "parquet")]
+    if path.is_dir() || (path.is_file() && signature(&mut File::open(path)?)?.starts_with(PARQUET))
+    {
+        refuse_sheet(options)?;
+        return super::parquet::open_path(path);
+    }
+    open(File::open(path)?, options)
 }
 
 pub(super) fn open<'a>(mut input: impl Read + 'a, options: &Options) -> Result<Source<'a>, Error> {
     let signature = signature(&mut input)?;
-    let is_packed = signature.starts_with(GZIP_SIGNATURE);
+    let is_packed = signature.starts_with(GZIP);
     let input = Cursor::new(signature).chain(input);
-    if is_packed { open_gzip(input, options) } else { open_unpacked(Box::new(input), options) }
+    if !is_packed {
+        return open_unpacked(Box::new(input), options, true);
+    }
+    #[cfg(feature = "gzip")]
+    return Ok(
+        open_unpacked(Box::new(super::gzip::Unpacked::new(input)), options, false)?.within("gzip")
+    );
+    #[cfg(not(feature = "gzip"))]
+    Err(needs_feature("gzip"))
 }
 
 fn signature(input: &mut impl Read) -> Result<Vec<u8>, Error> {
     let mut signature = Vec::new();
-    input.take(PARQUET_SIGNATURE.len() as u64).read_to_end(&mut signature)?;
+    input.take(SIGNATURE_BYTES).read_to_end(&mut signature)?;
     Ok(signature)
 }
 
+/// Only the outermost file may be an archive, since one can be made to hold itself.
 fn open_unpacked<'a>(
     mut input: Box<dyn Read + 'a>,
     options: &Options,
+    is_outermost: bool,
 ) -> Result<Source<'a>, Error> {
     let signature = signature(&mut input)?;
-    if signature.starts_with(COMPOUND_FILE_SIGNATURE) {
-        let problem = "this is an old or encrypted Excel file; save it as .xlsx or CSV".into();
+    if let Some((_, kind)) = UNREAD.iter().find(|(start, _)| signature.starts_with(start)) {
+        let problem =
+            message!["this is ", *kind, ", which is not read; give CSV, .xlsx or Parquet"];
         return Err(Error::BadFile { problem });
     }
     let input = Cursor::new(signature.clone()).chain(input);
-    if signature.starts_with(ZIP_SIGNATURE) {
-        return open_workbook(input, options);
+    if signature.starts_with(ZIP) || signature.starts_with(COMPOUND_FILE) {
+        return open_container(input, options, is_outermost);
     }
-    if options.sheet.is_some() {
-        return Err(Error::BadOption {
-            problem: message![Flag::Sheet, " applies only to an .xlsx file"],
-        });
-    }
-    if signature == PARQUET_SIGNATURE {
-        return open_parquet(input);
+    refuse_sheet(options)?;
+    if signature.starts_with(PARQUET) {
+        #[cfg(feature = "parquet")]
+        return super::parquet::open_stream(input);
+        #[cfg(not(feature = "parquet"))]
+        return Err(needs_feature("parquet"));
     }
     let mut source = open_text(input, options)?;
     source.dialect.needs_mark =
@@ -89,35 +146,41 @@ fn open_unpacked<'a>(
     Ok(source)
 }
 
-#[cfg(feature = "gzip")]
-fn open_gzip<'a>(input: impl Read + 'a, options: &Options) -> Result<Source<'a>, Error> {
-    let source = open_unpacked(Box::new(super::gzip::Unpacked::new(input)), options)?;
-    Ok(Source { format: message!["gzip, ", source.format], ..source })
+fn refuse_sheet(options: &Options) -> Result<(), Error> {
+    match options.sheet {
+        Some(_) => Err(Error::BadOption {
+            problem: message![Flag::Sheet, " applies only to a workbook, such as an .xlsx file"],
+        }),
+        None => Ok(()),
+    }
 }
 
-#[cfg(not(feature = "gzip"))]
-fn open_gzip<'a>(_: impl Read, _: &Options) -> Result<Source<'a>, Error> {
-    Err(Error::BadFile { problem: "a gzip file needs the cargo feature `gzip`".into() })
+#[cfg(not(all(feature = "gzip", feature = "parquet", feature = "xlsx")))]
+fn needs_feature(feature: &'static str) -> Error {
+    Error::BadFile {
+        problem: message!["this kind of file needs the cargo feature `", feature, "`"],
+    }
 }
 
-#[cfg(feature = "parquet")]
-use super::parquet::open_stream as open_parquet;
-
-#[cfg(not(feature = "parquet"))]
-fn open_parquet<'a>(_: impl Read) -> Result<Source<'a>, Error> {
-    Err(Error::BadFile { problem: "a Parquet file needs the cargo feature `parquet`".into() })
-}
-
+/// A workbook, or a zip archive of one table.
 #[cfg(feature = "xlsx")]
-fn open_workbook<'a>(input: impl Read, options: &Options) -> Result<Source<'a>, Error> {
-    let sheet = super::sheet::open(input, options.sheet.as_deref())?;
+fn open_container<'a>(
+    input: impl Read,
+    options: &Options,
+    is_outermost: bool,
+) -> Result<Source<'a>, Error> {
+    let bytes = super::archive::read_whole(input)?;
+    if is_outermost && let Some(table) = super::archive::only_file(&bytes)? {
+        return Ok(open_unpacked(Box::new(Cursor::new(table)), options, false)?.within("zip"));
+    }
+    let sheet = super::sheet::open(&bytes, options.sheet.as_deref())?;
     let format = message!["sheet ", quoted(&sheet.name)];
-    Ok(Source { records: Box::new(sheet), format, dialect: Dialect::default() })
+    Ok(Source::new(sheet, format))
 }
 
 #[cfg(not(feature = "xlsx"))]
-fn open_workbook<'a>(_: impl Read, _: &Options) -> Result<Source<'a>, Error> {
-    Err(Error::BadFile { problem: "a workbook needs the cargo feature `xlsx`".into() })
+fn open_container<'a>(_: impl Read, _: &Options, _: bool) -> Result<Source<'a>, Error> {
+    Err(needs_feature("xlsx"))
 }
 
 #[cfg(feature = "csv")]
@@ -131,15 +194,12 @@ fn open_text<'a>(input: impl Read + 'a, options: &Options) -> Result<Source<'a>,
         b' ' => "space".into(),
         other => quoted(&char::from(other).to_string()),
     };
-    let format = separator.then("-separated");
-    Ok(Source {
-        records: Box::new(text),
-        format,
-        dialect: Dialect { delimiter: Some(delimiter), ..Dialect::default() },
-    })
+    let mut source = Source::new(text, separator.then("-separated"));
+    source.dialect.delimiter = Some(delimiter);
+    Ok(source)
 }
 
 #[cfg(not(feature = "csv"))]
 fn open_text<'a>(_: impl Read, _: &Options) -> Result<Source<'a>, Error> {
-    Err(Error::BadFile { problem: "delimited text needs the cargo feature `csv`".into() })
+    Err(needs_feature("csv"))
 }

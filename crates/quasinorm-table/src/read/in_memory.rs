@@ -2,86 +2,52 @@
 
 use jiff::SignedDuration;
 
-use super::format::{Dialect, Source};
-use super::limits::{MAX_COLUMNS, too_many_columns};
-use super::record::{Record, Records, Stored};
-use super::whole::{EPOCH, MICROSECONDS_A_DAY};
+use super::dates::{Moment, SECONDS_A_DAY};
+use super::format::Source;
+use super::record::{Record, Records};
+use super::stored::Stored;
 use super::{Options, Table};
-use crate::message;
-use crate::message::quoted;
 use crate::{Error, Frame, Values};
 
 impl<'a> Table<'a> {
     /// Opens a frame as if it were a file that stores types: ids are left out, markers of missing
     /// cells apply, and categories may prove to be dates or numbers. A row's line is its position, from 0.
     pub fn from_frame(frame: &'a Frame, options: &Options) -> Result<Self, Error> {
-        if frame.width() == 0 {
-            return Err(Error::BadFile { problem: "the frame has no columns".into() });
-        }
-        if frame.width() > MAX_COLUMNS {
-            return Err(too_many_columns(0));
-        }
-        let stored = |values: &Values| match values {
-            Values::Numbers(_) => Stored::Number,
-            Values::Timestamps(_) => Stored::Timestamp,
-            Values::Categories(_) => Stored::Text,
-        };
-        let declared = Some(frame.columns().iter().map(stored).collect());
-        let source = Source {
-            records: Box::new(FrameRecords { frame, next: None }),
-            format: "in memory".into(),
-            dialect: Dialect { declared, ..Dialect::default() },
-        };
-        Self::from_source(source, options)
+        let records = FrameRecords { frame, next: 0 };
+        Self::from_source(Source::declared(records, "in memory", frame.names().to_vec())?, options)
     }
 }
 
 struct FrameRecords<'a> {
     frame: &'a Frame,
-    /// The next row, once the header has been given.
-    next: Option<usize>,
+    next: usize,
 }
 
 impl Records for FrameRecords<'_> {
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
-        let Some(row) = self.next else {
-            record.start(0);
-            for (name, number) in self.frame.names().iter().zip(1..) {
-                record.push_name(name, number);
-            }
-            self.next = Some(0);
-            return Ok(true);
-        };
+        let row = self.next;
         if row == self.frame.rows() {
             return Ok(false);
         }
         record.start(row as u64);
-        for (name, values) in self.frame.names().iter().zip(self.frame.columns()) {
+        for values in self.frame.columns() {
             match values {
-                _ if values.is_gap(row) => record.push(""),
-                Values::Numbers(numbers) => record.push_number(numbers[row]),
+                _ if values.is_gap(row) => record.push_stored(Stored::Gap),
+                Values::Numbers(numbers) => record.push_stored(Stored::Number(numbers[row])),
                 Values::Categories(categories) => {
                     record.push(&categories.names()[categories.codes()[row] as usize])
                 }
                 Values::Timestamps(days) => {
-                    let microseconds = (days[row] * MICROSECONDS_A_DAY as f64).round() as i64;
-                    let time = EPOCH.checked_add(SignedDuration::from_micros(microseconds));
-                    let time = time.map_err(|_| Error::BadLine {
-                        line: row as u64,
-                        problem: message![
-                            "has a date beyond the year 9999 in ",
-                            quoted(name),
-                            "; mend it"
-                        ],
-                    })?;
+                    let since = SignedDuration::from_micros(
+                        (days[row] * SECONDS_A_DAY * 1e6).round() as i64,
+                    );
                     record.push_stored(
-                        Stored::Timestamp,
-                        format_args!("{} {}", time.date(), time.time()),
+                        Moment::after_epoch(since, None).map_or(Stored::Gap, Stored::Moment),
                     );
                 }
             }
         }
-        self.next = Some(row + 1);
+        self.next += 1;
         Ok(true)
     }
 

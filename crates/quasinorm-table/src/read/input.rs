@@ -3,42 +3,66 @@
 use std::mem::take;
 
 use super::Note;
-use super::columns::Columns;
+use super::cell::Cell;
+use super::columns::{Columns, not_a_date, not_a_number};
 use super::known::{Known, Match};
-use super::record::{Record, Stored};
+use super::record::Record;
+use super::strays::{Strays, are_few};
 use crate::categories::Dictionary;
 use crate::message;
 use crate::message::quoted;
 use crate::{Categories, Column, Encoding, Error, Schema, Values};
 
-/// One of a schema's inputs: where it stands in the file, its latest cells, and what it lacked.
+/// One of a schema's inputs or targets: where it stands in the file, its latest cells, and what it lacked.
 #[derive(Debug)]
 pub(super) struct Input {
     /// The schema's name for it.
     pub(super) name: String,
     pub(super) column: usize,
-    cells: Cells,
+    pub(super) cells: Cells,
+    is_target: bool,
+    /// These count all its cells so far.
+    rows: usize,
     gaps: usize,
     pooled: usize,
-    unseen: Option<Unseen>,
+    unseen: Strays,
+    unreadable: Strays,
+    /// The first cell that is ambiguous.
+    failure: Option<Error>,
 }
 
 #[derive(Debug)]
-enum Cells {
+pub(super) enum Cells {
     Numbers(Vec<f64>),
     Timestamps(Vec<f64>),
     Categories { known: Box<Known>, names: Dictionary, codes: Vec<u32> },
 }
 
-/// The cells whose category the schema lacks: how many, and the first with its line.
-#[derive(Debug)]
-struct Unseen {
-    cells: usize,
-    first: String,
-    line: u64,
-}
-
 impl Input {
+    fn new(name: String, column: usize, cells: Cells, is_target: bool) -> Self {
+        let (unseen, unreadable) = Default::default();
+        Self {
+            name,
+            column,
+            cells,
+            is_target,
+            rows: 0,
+            gaps: 0,
+            pooled: 0,
+            unseen,
+            unreadable,
+            failure: None,
+        }
+    }
+
+    pub(super) fn find_target(name: &str, columns: &Columns) -> Result<Self, Error> {
+        let column = columns.find(name).map_err(|cause| Error::Target {
+            context: "a score needs the labels".into(),
+            cause: Box::new(cause),
+        })?;
+        Ok(Self::new(name.into(), column, Cells::Numbers(Vec::new()), true))
+    }
+
     pub(super) fn find(input: &Column, schema: &Schema, columns: &Columns) -> Result<Self, Error> {
         let name = input.name.clone();
         let missing = |detail| Error::MissingColumn { column: name.clone(), detail };
@@ -58,25 +82,35 @@ impl Input {
                 codes: Vec::new(),
             },
         };
-        Ok(Self { name, column, cells, gaps: 0, pooled: 0, unseen: None })
+        Ok(Self::new(name, column, cells, false))
     }
 
-    pub(super) fn add(&mut self, columns: &Columns, record: &Record) -> Result<(), Error> {
-        match &mut self.cells {
-            Cells::Numbers(values) => {
-                let value = columns.number(record, self.column)?;
-                self.gaps += usize::from(value.is_nan());
-                values.push(value);
+    /// Adds its cell in the next row, and says whether that could be read. If not, it is a gap.
+    pub(super) fn add(&mut self, columns: &Columns, record: &Record) -> bool {
+        let text = || columns.spelling(record, self.column);
+        let read = match self.cells {
+            Cells::Categories { .. } => Columns::category,
+            _ if self.is_target => Columns::label,
+            _ => Columns::cell,
+        };
+        let cell = read(columns, record, self.column).unwrap_or_else(|error| {
+            self.failure.get_or_insert(error);
+            Cell::Missing
+        });
+        self.rows += 1;
+        match (&mut self.cells, cell) {
+            (Cells::Numbers(values), Cell::Number(value)) => values.push(value),
+            (Cells::Timestamps(values), Cell::Date(moment)) => values.push(moment.instant()),
+            (Cells::Numbers(values) | Cells::Timestamps(values), _) => {
+                values.push(f64::NAN);
+                if cell != Cell::Missing {
+                    self.unreadable.add(record.line, text);
+                    return false;
+                }
+                self.gaps += 1;
             }
-            Cells::Timestamps(values) => {
-                let days = columns.timestamp(record, self.column)?;
-                self.gaps += usize::from(days.is_nan());
-                values.push(days);
-            }
-            Cells::Categories { known, names, codes } => {
-                let text = columns.spelling(record, self.column);
-                let cell = columns.category(record, self.column)?;
-                codes.push(match known.find(cell, text, record.stored(self.column)) {
+            (Cells::Categories { known, names, codes }, _) => {
+                codes.push(match known.find(cell, text(), record.stored(self.column)) {
                     Match::Gap => {
                         self.gaps += 1;
                         Categories::GAP
@@ -84,35 +118,35 @@ impl Input {
                     Match::Seen(name) => names.code(name),
                     Match::Pooled => {
                         self.pooled += 1;
-                        names.code(text)
+                        names.code(text())
                     }
                     Match::Unseen => {
-                        let first =
-                            || Unseen { cells: 0, first: text.to_owned(), line: record.line };
-                        self.unseen.get_or_insert_with(first).cells += 1;
-                        names.code(text)
+                        self.unseen.add(record.line, text);
+                        names.code(text())
                     }
                 });
             }
         }
-        Ok(())
+        true
     }
 
-    /// The type that its cells are read as.
-    pub(super) fn stored(&self) -> Stored {
-        match self.cells {
-            Cells::Numbers(_) => Stored::Number,
-            Cells::Timestamps(_) => Stored::Timestamp,
-            Cells::Categories { .. } => Stored::Text,
-        }
-    }
-
-    /// Stands in for a cell that `add` has refused.
+    /// Stands in for a cell in a row of totals.
     pub(super) fn add_gap(&mut self) {
         match &mut self.cells {
             Cells::Numbers(values) | Cells::Timestamps(values) => values.push(f64::NAN),
             Cells::Categories { codes, .. } => codes.push(Categories::GAP),
         }
+    }
+
+    /// Refuses its cells so far, if one is ambiguous or many are unreadable.
+    pub(super) fn check(&self, columns: &Columns) -> Result<(), Error> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        if are_few(self.unreadable.count, self.rows - self.gaps) {
+            return Ok(());
+        }
+        let problem =
+            if matches!(self.cells, Cells::Timestamps(_)) { not_a_date } else { not_a_number };
+        self.unreadable.refuse(&self.name, |cell| problem(cell, &columns.notations[self.column]))
     }
 
     /// The cells added since the last call.
@@ -129,19 +163,17 @@ impl Input {
     /// What it lacked, in all its cells so far.
     pub(super) fn notes(&self) -> Vec<Note> {
         let mut notes = Vec::new();
-        if self.gaps > 0 {
+        if self.gaps > 0 && !self.is_target {
             notes.push(Note::Gaps { columns: vec![(self.name.clone(), self.gaps)] });
         }
         if self.pooled > 0 {
             notes.push(Note::Pooled { columns: vec![(self.name.clone(), self.pooled)] });
         }
-        if let Some(Unseen { cells, first, line }) = &self.unseen {
-            notes.push(Note::UnseenCategories {
-                columns: vec![(self.name.clone(), *cells)],
-                first: first.clone(),
-                line: *line,
-            });
+        if let Some((line, first)) = self.unseen.examples.first().cloned() {
+            let columns = vec![(self.name.clone(), self.unseen.count)];
+            notes.push(Note::UnseenCategories { columns, first, line });
         }
+        notes.extend(self.unreadable.note(&self.name));
         notes
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Decimal;
 use super::cell::{Cell, date, may_be_code, number};
-use super::record::Stored;
+use super::stored::Stored;
 use crate::Schema;
 use crate::schema::Lookup;
 
@@ -55,7 +55,8 @@ impl Known {
             {
                 by_value(value).filter(|name| name.replace(',', ".") == text.replace(',', "."))
             }
-            Cell::Number(value) | Cell::Date(value) => by_value(value),
+            Cell::Number(value) => by_value(value),
+            Cell::Date(moment) => by_value(moment.instant()),
             Cell::Missing | Cell::Text => None,
         };
         name.map_or(Match::Unseen, Match::Seen)

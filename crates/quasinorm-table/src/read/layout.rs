@@ -129,13 +129,12 @@ impl Layout {
         let Some(header) = candidates.max_by_key(|&index| merit(index)) else {
             return Self { header: None, first_data: first_numbers };
         };
-        // `<1` is a reading, and a row that shares a category with the data is one of them.
-        let is_reading = |cell: &str| is_value(cell) || cell.starts_with(['<', '>']);
+        // A row that shares a category with the data is one of them.
         let is_units = |record: &&&Record| {
             let is_category = |column: usize| {
                 is_word(record.get(column)) && count(column, &|cell| cell == record.get(column)) > 0
             };
-            among_numeric(record, &is_reading) == 0
+            among_numeric(record, &is_value) == 0
                 && among_numeric(record, &is_word) > 0
                 && !(0..width).any(is_category)
         };

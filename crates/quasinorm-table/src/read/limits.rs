@@ -1,6 +1,8 @@
 //! Limits, well above real use, that keep a damaged file from taking all the memory.
 //! docs/command-line.md lists them.
 
+use std::io::Read;
+
 use crate::Error;
 use crate::message;
 use crate::message::Part;
@@ -42,4 +44,18 @@ pub(super) fn out_of_memory(line: u64) -> Error {
     let message =
         message!["the memory is full at ", Part::Line(line), "; fit a sample of the table"];
     Error::OverLimit { limit: MAX_VALUES, line: Some(line), message }
+}
+
+/// All of a stream, unless it has more bytes than the `limit`.
+pub(super) fn read_up_to(
+    input: impl Read,
+    limit: usize,
+    message: &'static str,
+) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    input.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit {
+        return Err(Error::OverLimit { limit, line: None, message: message.into() });
+    }
+    Ok(bytes)
 }

@@ -1,13 +1,18 @@
-//! Tables as people save them. Bytes become records (`delimited`, `sheet`), records become named
+//! Tables as people save them. Bytes become records (`delimited`, `sheet`, `arrow`), records become named
 //! columns of cells (`layout`, `table`, `columns`), and cells become frames (`training`, `batches`).
 
+#[cfg(feature = "xlsx")]
+mod archive;
+#[cfg(feature = "arrow")]
+mod arrow;
 mod batches;
-mod cell;
+pub(crate) mod cell;
 mod columns;
 mod conventions;
-mod dates;
+pub(crate) mod dates;
 #[cfg(feature = "csv")]
 mod delimited;
+pub(crate) mod form;
 mod format;
 #[cfg(all(test, feature = "csv", feature = "xlsx"))]
 mod fuzz;
@@ -23,7 +28,7 @@ mod note;
 mod old_review;
 mod options;
 #[cfg(feature = "parquet")]
-mod parquet;
+pub(crate) mod parquet;
 #[cfg(feature = "csv")]
 mod quotes;
 mod record;
@@ -33,6 +38,8 @@ mod sentences;
 mod separator;
 #[cfg(feature = "xlsx")]
 mod sheet;
+pub(crate) mod stored;
+mod strays;
 mod table;
 mod tally;
 #[cfg(all(test, feature = "csv"))]
@@ -40,16 +47,13 @@ mod tests;
 mod totals;
 mod training;
 mod units;
-pub(crate) mod whole;
 mod words;
 
 use crate::Decimal;
-pub use batches::{Batch, Batches};
+pub use batches::{Batch, Batches, Unreadable};
 pub use cell::is_number;
 pub use note::{Note, Reason};
 pub use options::{Options, TextEncoding};
-#[cfg(feature = "parquet")]
-pub use parquet::is_panic_caught;
 pub use roles::Roles;
 pub use table::Table;
 pub use training::Training;

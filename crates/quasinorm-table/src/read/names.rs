@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Note;
-use super::cell::is_number;
+use super::cell::{cleaned, is_number};
 use super::record::Record;
 
 /// How many names an error suggests.
@@ -13,7 +13,7 @@ const COMPARED_CHARACTERS: usize = 100;
 
 /// The name without its case and spacing.
 fn plain(name: &str) -> String {
-    name.to_lowercase().replace([' ', '_', '\u{a0}'], "")
+    name.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_', "")
 }
 
 /// The column with this name; failing that, the only one that differs just in case or spacing.
@@ -55,8 +55,6 @@ pub(super) fn is_identifier(name: &str) -> bool {
     .contains(&lower.as_str())
         || ["_id", " id", "-id", ".id"].iter().any(|ending| lower.ends_with(ending))
         || name.ends_with("Id")
-        // What pandas calls an index without a name, in Parquet.
-        || name.starts_with("__index_level_")
 }
 
 /// The names of all the columns in use.
@@ -81,9 +79,9 @@ pub(super) fn column_names(
         let names: Vec<String> = (1..=filled).map(|number| number.to_string()).collect();
         return Names { written: names.clone(), names };
     };
-    let mut given: Vec<&str> = header.cells().take(header.filled_len()).collect();
+    let mut given: Vec<&str> = (0..header.filled_len()).map(|column| header.raw(column)).collect();
     // numpy writes its header as a comment, and R gives its row names no header at all.
-    if given[0] == "#" && filled > 0 && given.len() == filled + 1 {
+    if header.get(0) == "#" && filled > 0 && given.len() == filled + 1 {
         given.remove(0);
     }
     given[0] = given[0].strip_prefix("# ").unwrap_or(given[0]);
@@ -96,20 +94,23 @@ pub(super) fn column_names(
     // Cells under no header at all are left for `read` to refuse.
     given.resize(given.len().max(filled.min(header.len())), "");
 
-    Names { names: distinct(&given, notes), written: given.into_iter().map(String::from).collect() }
+    let spaced = |name: &&str| cleaned(name).split_whitespace().collect::<Vec<_>>().join(" ");
+    let names = distinct(given.iter().map(spaced), notes);
+    Names { names, written: given.into_iter().map(String::from).collect() }
+}
+
+/// The names that a file declares, which need no cleaning.
+pub(super) fn declared_names(written: Vec<String>, notes: &mut Vec<Note>) -> Names {
+    Names { names: distinct(written.iter().cloned(), notes), written }
 }
 
 /// An empty name becomes the column's number, and a repeated one gains a count: `size (2)`.
-fn distinct(given: &[&str], notes: &mut Vec<Note>) -> Vec<String> {
+fn distinct(given: impl Iterator<Item = String>, notes: &mut Vec<Note>) -> Vec<String> {
     let mut names = Vec::new();
     let mut taken = HashSet::new();
     let mut counts = HashMap::new();
-    for (&written, number) in given.iter().zip(1usize..) {
-        let base = if written.is_empty() {
-            number.to_string()
-        } else {
-            written.split_whitespace().collect::<Vec<_>>().join(" ")
-        };
+    for (written, number) in given.zip(1usize..) {
+        let base = if written.is_empty() { number.to_string() } else { written };
         let mut name = base.clone();
         // The file may itself have a column called `size (2)`.
         while !taken.insert(name.clone()) {

@@ -110,6 +110,22 @@ pub enum Note {
         /// Each one's name, and how many it has.
         columns: Vec<(String, usize)>,
     },
+    /// Columns have a few cells that are not of their type, which were read as gaps.
+    #[non_exhaustive]
+    Unreadable {
+        /// Each one's name, and how many it has.
+        columns: Vec<(String, usize)>,
+        /// The first such cell in the first of them.
+        first: String,
+        /// That cell's line.
+        line: u64,
+    },
+    /// Columns have censored readings, such as `<0.5`, which were read at their limits.
+    #[non_exhaustive]
+    Censored {
+        /// Each one's name, and how many it has.
+        columns: Vec<(String, usize)>,
+    },
     /// Columns have categories that the schema lacks.
     #[non_exhaustive]
     UnseenCategories {
@@ -141,7 +157,7 @@ pub enum Reason {
 impl Note {
     /// Whether it tells of data that could not be used as given, so that results may suffer.
     pub fn is_warning(&self) -> bool {
-        matches!(self, Self::UnseenCategories { .. })
+        matches!(self, Self::UnseenCategories { .. } | Self::Unreadable { .. })
     }
 
     /// Whether it tells of something so usual that it needs no attention.
@@ -171,6 +187,8 @@ impl Note {
             (Self::Gaps { columns }, Self::Gaps { columns: more })
             | (Self::Spellings { columns }, Self::Spellings { columns: more })
             | (Self::Pooled { columns }, Self::Pooled { columns: more })
+            | (Self::Censored { columns }, Self::Censored { columns: more })
+            | (Self::Unreadable { columns, .. }, Self::Unreadable { columns: more, .. })
             | (
                 Self::UnseenCategories { columns, .. },
                 Self::UnseenCategories { columns: more, .. },

@@ -1,158 +1,132 @@
-//! Rows of text, whatever file they come from.
+//! Rows of cells, whatever file they come from.
 
-use std::fmt::{Display, LowerExp, Write};
-use std::ops::Range;
+use std::fmt::Write;
+#[cfg(feature = "arrow")]
+use std::sync::Arc;
 
 use super::Note;
+#[cfg(feature = "arrow")]
+use super::arrow::Block;
+use super::cell::cleaned;
+use super::stored::{Formatted, NumberFormat, Stored};
 use crate::Error;
 
-/// What a file itself says that a cell is. Delimited text says nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stored {
-    /// It may spell anything, in any dialect.
-    Text,
-    /// As Rust prints one, whatever the decimal mark of other cells.
-    Number,
-    /// The same, in a column that can hold no fractions.
-    Integer,
-    /// `TRUE` or `FALSE`.
-    Truth,
-    /// As `2024-01-31`.
-    Date,
-    /// As `2024-01-31 12:00:00`, perhaps with a fraction.
-    Timestamp,
-    /// The same in UTC, with a `Z`.
-    Instant,
-}
-
-impl Stored {
-    pub(super) fn is_number(self) -> bool {
-        matches!(self, Self::Number | Self::Integer)
-    }
-}
-
-/// One row of a file, as text.
+/// One row of a file.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Record {
+pub(crate) struct Record {
     /// The line on which it starts, from 1.
-    pub(super) line: u64,
+    pub(crate) line: u64,
     /// Whether its line starts with `# `. It may still be the header.
     pub(super) is_comment: bool,
+    /// Whether its file says that it holds totals.
+    pub(super) is_total: bool,
     text: String,
     ends: Vec<usize>,
-    kinds: Vec<Stored>,
-    /// The columns, in order, that hold a formula without its result.
-    uncalculated: Vec<usize>,
+    /// These two grow only as far as their last entry.
+    stored: Vec<Stored>,
+    formats: Vec<Option<Formatted>>,
+    /// In place of all those, its row in some Arrow columns.
+    #[cfg(feature = "arrow")]
+    pub(crate) place: Option<(Arc<Block>, usize)>,
 }
 
 impl Record {
     pub(super) fn start(&mut self, line: u64) {
-        self.line = line;
-        self.is_comment = false;
+        (self.line, self.is_comment, self.is_total) = (line, false, false);
         self.text.clear();
         self.ends.clear();
-        self.kinds.clear();
-        self.uncalculated.clear();
+        self.stored.clear();
+        self.formats.clear();
+        #[cfg(feature = "arrow")]
+        self.place.take();
     }
 
-    /// Adds a cell, without its padding. Quotes that padding hid from the parser go too.
+    /// Adds a cell of text.
     pub(super) fn push(&mut self, cell: &str) {
-        let cell =
-            cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}');
-        self.text.push_str(
-            cell.strip_prefix('"')
-                .and_then(|rest| rest.strip_suffix('"'))
-                .filter(|inner| !inner.contains('"'))
-                .unwrap_or(cell),
-        );
+        self.text.push_str(cell);
         self.ends.push(self.text.len());
-        self.kinds.push(Stored::Text);
-    }
-
-    /// Adds a stored column's name, or its `number` if it has none.
-    pub(super) fn push_name(&mut self, name: &str, number: usize) {
-        let before = self.text.len();
-        self.push(name);
-        if self.text.len() == before {
-            self.ends.pop();
-            self.kinds.pop();
-            self.push_stored(Stored::Text, number);
-        }
     }
 
     /// Adds a cell whose type the file stores.
-    pub(super) fn push_stored(&mut self, kind: Stored, value: impl Display) {
+    pub(super) fn push_stored(&mut self, value: Stored) {
+        self.stored.resize(self.ends.len(), Stored::Text);
+        self.stored.push(value);
         write!(self.text, "{value}").expect("a string takes any text");
         self.ends.push(self.text.len());
-        self.kinds.push(kind);
     }
 
-    /// Adds a stored number, in its shortest exact form. NaN is an empty cell.
-    pub(super) fn push_number<F: Copy + Display + LowerExp + Into<f64>>(&mut self, number: F) {
-        /// Beyond these sizes, a number's zeros are too many to count.
-        const PLAIN_SIZES: Range<f64> = 1e-7..1e21;
-        match number.into().abs() {
-            size if size.is_nan() => self.push(""),
-            size if size == 0.0 || PLAIN_SIZES.contains(&size) => {
-                self.push_stored(Stored::Number, number)
+    /// Gives the last cell a number format.
+    pub(super) fn format_last(&mut self, format: Formatted) {
+        self.formats.resize(self.ends.len() - 1, None);
+        self.formats.push(Some(format));
+    }
+
+    pub(crate) fn formatted(&self, column: usize) -> Option<&Formatted> {
+        self.formats.get(column)?.as_ref()
+    }
+
+    /// Whether a cell is written or shown with a percent sign.
+    pub(super) fn is_percentage(&self, column: usize) -> bool {
+        match self.formatted(column) {
+            Some(Formatted { format: NumberFormat::Code(code), number: Some(_) }) => {
+                code.ends_with('%')
             }
-            _ => self.push_stored(Stored::Number, format_args!("{number:e}")),
+            _ => self.stored(column) == Stored::Text && self.get(column).ends_with('%'),
         }
     }
 
-    /// Adds a formula that was saved without its result. It is an error only if its value is needed.
-    #[cfg(feature = "xlsx")]
-    pub(super) fn push_uncalculated(&mut self) {
-        self.uncalculated.push(self.len());
-        self.push("#N/A");
-    }
-
-    /// Adds one of another record's cells, as it is.
-    #[cfg(feature = "xlsx")]
-    pub(super) fn push_copy(&mut self, other: &Self, column: usize) {
-        if other.is_uncalculated(column) {
-            self.push_uncalculated();
-        } else {
-            self.push_stored(other.stored(column), other.get(column));
+    pub(crate) fn stored(&self, column: usize) -> Stored {
+        #[cfg(feature = "arrow")]
+        if let Some((block, row)) = &self.place {
+            return block.stored(*row, column);
         }
+        self.stored.get(column).copied().unwrap_or(Stored::Text)
     }
 
-    pub(super) fn is_uncalculated(&self, column: usize) -> bool {
-        self.uncalculated.binary_search(&column).is_ok()
+    /// A cell as the file has it, which is empty beyond the end.
+    pub(crate) fn raw(&self, column: usize) -> &str {
+        #[cfg(feature = "arrow")]
+        if let Some((block, row)) = &self.place {
+            return block.text(*row, column);
+        }
+        let start = |column: usize| column.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.ends.get(column).map_or("", |&end| &self.text[start(column)..end])
     }
 
-    /// What the file says that a cell is.
-    pub(super) fn stored(&self, column: usize) -> Stored {
-        self.kinds.get(column).copied().unwrap_or(Stored::Text)
+    /// A cell, [`cleaned`].
+    pub(crate) fn get(&self, column: usize) -> &str {
+        cleaned(self.raw(column))
+    }
+
+    /// A cell of text. Any other is empty, which saves printing it.
+    pub(super) fn word(&self, column: usize) -> &str {
+        #[cfg(feature = "arrow")]
+        if self.place.as_ref().is_some_and(|(block, _)| !block.holds_text(column)) {
+            return "";
+        }
+        if self.stored(column) == Stored::Text { self.get(column) } else { "" }
     }
 
     pub(super) fn len(&self) -> usize {
+        #[cfg(feature = "arrow")]
+        if let Some((block, _)) = &self.place {
+            return block.width();
+        }
         self.ends.len()
     }
 
     /// Its size in memory, roughly.
     pub(super) fn size(&self) -> usize {
-        self.text.len() + size_of::<usize>() * self.ends.len()
-    }
-
-    pub(super) fn is_blank(&self) -> bool {
-        self.text.is_empty()
+        #[cfg(feature = "arrow")]
+        if let Some((block, _)) = &self.place {
+            return block.row_size;
+        }
+        self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.stored[..])
     }
 
     /// The number of cells, not counting empty ones at the end.
     pub(super) fn filled_len(&self) -> usize {
-        if self.is_blank() {
-            0
-        } else {
-            1 + self.ends.partition_point(|&end| end < self.text.len())
-        }
-    }
-
-    /// A cell, which is empty beyond the end.
-    pub(super) fn get(&self, column: usize) -> &str {
-        self.ends.get(column).map_or("", |&end| {
-            &self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
-        })
+        (0..self.len()).rfind(|&column| !self.get(column).is_empty()).map_or(0, |last| last + 1)
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
@@ -164,6 +138,11 @@ impl Record {
 pub(super) trait Records {
     /// Reads the next record that is not blank, and says whether there was one.
     fn read(&mut self, record: &mut Record) -> Result<bool, Error>;
+
+    /// Passes over the next record, which may be quicker than reading it, and says whether there was one.
+    fn skip(&mut self) -> Result<bool, Error> {
+        self.read(&mut Record::default())
+    }
 
     /// The number of rows, if the file states it.
     fn declared_rows(&self) -> Option<usize> {

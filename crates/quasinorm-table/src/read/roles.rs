@@ -3,9 +3,9 @@
 use super::columns::Columns;
 use super::limits::MAX_INPUT_COLUMNS;
 use super::old_review::OldReview;
-use crate::Error;
 use crate::message;
 use crate::message::{Flag, quoted};
+use crate::{Error, Reason};
 
 /// What a table's columns are for in training. A column that is not named here is an input.
 ///
@@ -37,8 +37,8 @@ pub(super) struct Cast {
     pub(super) inputs: Vec<usize>,
     pub(super) targets: Vec<usize>,
     pub(super) dropped: Vec<usize>,
-    /// Those that an earlier review added, and that have no other role.
-    pub(super) of_review: Vec<usize>,
+    /// Those that pandas or an earlier review added, and that have no other role.
+    pub(super) set_aside: Vec<(usize, Reason)>,
     pub(super) categorical: Vec<usize>,
     pub(super) kept: Vec<usize>,
     pub(super) weights: Option<usize>,
@@ -55,7 +55,7 @@ impl Roles {
             inputs: Vec::new(),
             targets: find(&self.targets)?,
             dropped: find(&self.drop)?,
-            of_review: Vec::new(),
+            set_aside: Vec::new(),
             categorical: find(&self.categorical)?,
             kept: find(&self.keep)?,
             weights: find(self.weights.as_slice())?.pop(),
@@ -64,8 +64,8 @@ impl Roles {
         };
         cast.check_group_and_time(columns)?;
         cast.inputs = (0..columns.names.len()).filter(|&column| cast.is_input(column)).collect();
-        cast.set_aside(OldReview::find(&columns.names));
-        if cast.targets.is_empty() && !cast.inputs.is_empty() {
+        cast.set_aside(&columns.names);
+        if cast.targets.is_empty() {
             cast.choose_target(columns)?;
         }
         cast.check_targets(columns)?;
@@ -85,21 +85,23 @@ impl Cast {
         self.group != Some(input) && self.time != Some(input)
     }
 
-    /// Takes a review's columns from the inputs, and its targets too unless others were asked for.
-    fn set_aside(&mut self, review: OldReview) {
+    /// Takes a review's columns and pandas' unnamed index from the inputs, and the review's targets
+    /// too unless others were asked for.
+    fn set_aside(&mut self, names: &[String]) {
+        let review = OldReview::find(names);
         let is_free = |column: &usize| self.is_input(*column) && self.is_ordinary(*column);
-        let added = review
-            .added
-            .into_iter()
-            .filter(|column| is_free(column) && !self.kept.contains(column));
+        let index = (0..names.len()).filter(|&column| names[column].starts_with("__index_level_"));
+        let added = (index.map(|column| (column, Reason::Identifier)))
+            .chain(review.added.into_iter().map(|column| (column, Reason::Review)))
+            .filter(|(column, _)| is_free(column) && !self.kept.contains(column));
         let (added, reviewed) =
             (added.collect(), review.targets.into_iter().filter(is_free).collect());
-        self.of_review = added;
+        self.set_aside = added;
         if self.targets.is_empty() {
             self.targets = reviewed;
         }
-        self.inputs
-            .retain(|input| !self.of_review.contains(input) && !self.targets.contains(input));
+        let is_aside = |input: &usize| self.set_aside.iter().any(|(column, _)| column == input);
+        self.inputs.retain(|input| !is_aside(input) && !self.targets.contains(input));
     }
 
     /// The last ordinary input becomes the target, unless it has no name: then it is more likely a remark.
@@ -113,7 +115,7 @@ impl Cast {
             return Err(Error::BadFile { problem });
         };
         let last = self.inputs.remove(position);
-        if columns.written[last].is_empty() {
+        if columns.is_unnamed(last) {
             let problem = message![
                 "the last column has no name; choose the column to predict with ",
                 Flag::Target
@@ -158,14 +160,6 @@ impl Cast {
     }
 
     fn check_input_count(&self) -> Result<(), Error> {
-        if self.inputs.is_empty() {
-            let problem = message![
-                "the table has no column to predict from; is the ",
-                Flag::Delimiter,
-                " right?"
-            ];
-            return Err(Error::BadFile { problem });
-        }
         if self.inputs.len() > MAX_INPUT_COLUMNS {
             let limit = MAX_INPUT_COLUMNS;
             let message = message![

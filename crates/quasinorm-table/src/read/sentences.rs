@@ -64,7 +64,9 @@ impl Note {
                 " in rare categories, which are pooled as one: a column keeps at most {MAX_CATEGORIES} categories"
             )),
             Self::Gaps { columns } => cell_counts(columns, "missing cell"),
-            Self::UnseenCategories { columns, first, line } => unseen(columns, first, *line),
+            Self::Censored { columns } => cell_counts(columns, "cell").then(" beyond a limit, such as <0.5, read at that limit"),
+            Self::Unreadable { columns, first, line } => as_gaps(columns, " that cannot be read (", first, *line),
+            Self::UnseenCategories { columns, first, line } => as_gaps(columns, " with a category unseen in training (", first, *line),
         }
     }
 }
@@ -146,7 +148,11 @@ fn categories(columns: &[(String, Vec<String>)]) -> Message {
 }
 
 fn units(columns: &[(String, String)]) -> Message {
-    let units = columns.iter().map(|(_, unit)| if is_time(unit) { "days" } else { unit });
+    let mut units: Vec<&str> =
+        columns.iter().map(|(_, unit)| if is_time(unit) { "days" } else { unit }).collect();
+    if units.iter().all(|unit| *unit == units[0]) {
+        units.truncate(1);
+    }
     message![subject(&names(columns), "is", "are"), " read as numbers, in ", listed(units)]
 }
 
@@ -156,10 +162,11 @@ fn cell_counts(columns: &[(String, usize)], noun: &str) -> Message {
     message![subject(&names(columns), "has", "have"), " ", cells]
 }
 
-fn unseen(columns: &[(String, usize)], first: &str, line: u64) -> Message {
+/// Says that the columns have cells of this `kind`, which are treated as missing.
+fn as_gaps(columns: &[(String, usize)], kind: &'static str, first: &str, line: u64) -> Message {
     message![
         cell_counts(columns, "cell"),
-        " with a category unseen in training (",
+        kind,
         if columns.len() == 1 { "first " } else { "such as " },
         quoted(first),
         " on ",

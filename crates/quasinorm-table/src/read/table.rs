@@ -2,17 +2,15 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::cell::is_padded;
 use super::columns::{Columns, Mark};
 use super::conventions::OrderEvidence;
 use super::format::{self, Source};
 use super::layout::Layout;
 use super::limits::{MAX_RECORD_BYTES, MIN_ROWS};
-use super::names::{Names, column_names};
+use super::names::{Names, column_names, declared_names};
 use super::record::{Record, Records};
 use super::{Decimal, Note, Options};
 use crate::message;
@@ -26,7 +24,7 @@ const HEAD_BYTES: usize = 8 * MAX_RECORD_BYTES;
 /// it, as far as this much memory allows.
 const LOOKAHEAD_BYTES: usize = 128 << 20;
 
-/// An open file of delimited text, gzip or Parquet, or an `.xlsx` workbook, whose header has been found.
+/// An open file of delimited text or Parquet, or a workbook, whose header has been found.
 ///
 /// It is read once: [for training](Self::read_training), or against a model's schema, either
 /// [whole](Self::read_frame) or [in batches](Self::batches).
@@ -58,9 +56,9 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Opens a file. Its contents tell its format, and its name does not matter.
+    /// Opens a file, or a folder of Parquet files. Its contents tell its format, and its name does not matter.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        Self::from_source(format::open_file(File::open(path)?, options)?, options)
+        Self::from_source(format::open_path(path.as_ref(), options)?, options)
     }
 
     /// Opens a file's bytes. The input needs no buffer.
@@ -69,52 +67,37 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn from_source(source: Source<'a>, options: &Options) -> Result<Self, Error> {
-        let Source { mut records, format, dialect } = source;
-        let (delimiter, is_declared) = (dialect.delimiter, dialect.declared.is_some());
+        let Source { mut records, format, dialect, names: declared } = source;
         let mut head = read_head(records.as_mut())?;
-
-        let layout = if is_declared {
-            Layout { header: Some(0), first_data: 1 }
-        } else {
-            Layout::find(&head, options)
-        };
-        let header = layout.header.map(|index| head[index].clone());
         let mut notes = records.notes();
-        let skipped: Vec<String> = (0..layout.first_data)
-            .filter(|&index| layout.header != Some(index))
-            .map(|index| head[index].cells().collect::<Vec<_>>().join(" ").trim().to_owned())
-            .collect();
-        if !skipped.is_empty() {
-            notes.push(Note::SkippedTitles { rows: skipped });
-        }
-        head.drain(..layout.first_data);
+        let is_declared = declared.is_some();
+        let header = if is_declared { None } else { take_header(&mut head, options, &mut notes)? };
         let comments = head.extract_if(.., |record| record.is_comment).count();
-
-        let Names { names, written } = column_names(header.as_ref(), &head, delimiter, &mut notes);
-        let width = names.len();
+        let Names { names, written } = match declared {
+            Some(written) => declared_names(written, &mut notes),
+            None => column_names(header.as_ref(), &head, dialect.delimiter, &mut notes),
+        };
         let mut rows = Rows {
             notes,
             header,
-            width,
+            width: names.len(),
             head: head.into(),
             rest: records,
             skipped: comments,
             is_declared,
         };
-        let has_padding = |column| rows.head.iter().any(|record| is_padded(record.get(column)));
-        let has_padding = (0..width).map(has_padding).collect();
         let columns = Columns {
             names,
-            has_header: rows.header.is_some(),
+            has_header: is_declared || rows.header.is_some(),
             written,
             missing: options.missing.clone(),
             dialect,
             marks: Vec::new(),
             notations: Vec::new(),
             orders: rows.weigh_date_orders(options.date_order.is_none())?,
-            has_padding,
             is_training: true,
             ignores_offsets: false,
+            is_before_version_3: false,
         };
         let mut table = Self { columns, rows, format, options: options.clone() };
         table.settle(None);
@@ -126,8 +109,7 @@ impl<'a> Table<'a> {
 
     /// Settles how the columns are read, given each one's notation in training if there was one.
     pub(super) fn settle(&mut self, trained: Option<&[Notation]>) {
-        let rows = self.rows.head.iter().filter(|record| !self.rows.is_skipped(record));
-        let head: Vec<&Record> = rows.take(HEAD_RECORDS).collect();
+        let head: Vec<&Record> = self.rows.head().filter(|record| !record.is_total).collect();
         self.columns.settle(&head, &self.options, trained);
     }
 
@@ -137,7 +119,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// The first records, of which there is at least one.
+/// The first records.
 fn read_head(records: &mut dyn Records) -> Result<Vec<Record>, Error> {
     let mut head = Vec::new();
     let mut record = Record::default();
@@ -146,11 +128,27 @@ fn read_head(records: &mut dyn Records) -> Result<Vec<Record>, Error> {
         size += record.size();
         head.push(record.clone());
     }
+    Ok(head)
+}
+
+/// Takes the header, and any titles and units, from the first records.
+fn take_header(
+    head: &mut Vec<Record>,
+    options: &Options,
+    notes: &mut Vec<Note>,
+) -> Result<Option<Record>, Error> {
     if head.is_empty() {
         let problem = format!("the file has no rows; a fit needs at least {MIN_ROWS}").into();
         return Err(Error::BadFile { problem });
     }
-    Ok(head)
+    let layout = Layout::find(head, options);
+    let mut above: Vec<Record> = head.drain(..layout.first_data).collect();
+    let header = layout.header.map(|index| above.remove(index));
+    if !above.is_empty() {
+        let text = |record: &Record| record.cells().collect::<Vec<_>>().join(" ").trim().to_owned();
+        notes.push(Note::SkippedTitles { rows: above.iter().map(text).collect() });
+    }
+    Ok(header)
 }
 
 /// The records that are data.
@@ -172,11 +170,32 @@ impl Rows<'_> {
         self.rest.declared_rows()
     }
 
+    /// Whether there are more rows than this, for which it may pass over them all.
+    pub(super) fn are_more_than(&mut self, most: usize) -> Result<bool, Error> {
+        let mut count = self.declared_count().unwrap_or(self.head.len());
+        while !self.is_declared && count <= most && self.rest.skip()? {
+            count += 1;
+        }
+        Ok(count > most)
+    }
+
+    /// The first rows that have not been read.
+    pub(super) fn head(&self) -> impl Iterator<Item = &Record> {
+        self.head.iter().filter(|record| !self.is_skipped(record)).take(HEAD_RECORDS)
+    }
+
+    pub(super) fn note_total(&mut self, line: u64) {
+        match self.notes.last_mut() {
+            Some(Note::Totals { lines }) => lines.push(line),
+            _ => self.notes.push(Note::Totals { lines: vec![line] }),
+        }
+    }
+
     /// Whether it is a comment, or a copy of the header.
     fn is_skipped(&self, record: &Record) -> bool {
         let is_header =
             self.header.as_ref().is_some_and(|header| header.cells().eq(record.cells()));
-        !self.is_declared && (record.is_comment || is_header)
+        record.is_comment || is_header
     }
 
     /// What each column's first rows show of the order of its dates. With `looks_ahead`, later rows
@@ -184,7 +203,7 @@ impl Rows<'_> {
     fn weigh_date_orders(&mut self, looks_ahead: bool) -> Result<Vec<OrderEvidence>, Error> {
         let mut orders = vec![OrderEvidence::default(); self.width];
         for record in &self.head {
-            orders.iter_mut().zip(record.cells()).for_each(|(order, cell)| order.add(cell));
+            orders.iter_mut().zip(0..).for_each(|(order, column)| order.add(record.word(column)));
         }
         let mut open: Vec<usize> =
             (0..self.width).filter(|&column| orders[column].is_open()).collect();
@@ -196,7 +215,7 @@ impl Rows<'_> {
             && self.rest.read(&mut record)?
         {
             if !record.is_comment {
-                open.iter().for_each(|&column| orders[column].add(record.get(column)));
+                open.iter().for_each(|&column| orders[column].add(record.word(column)));
                 open.retain(|&column| orders[column].is_open());
             }
             size += size_of::<Record>() + record.size();
@@ -221,7 +240,7 @@ impl Rows<'_> {
                 self.skipped += 1;
                 continue;
             }
-            if record.len() < width || record.filled_len() > width {
+            if record.len() < width || (record.len() > width && record.filled_len() > width) {
                 let found = if record.len() < width { record.len() } else { record.filled_len() };
                 let problem = message![
                     format!("has {}, but the table has {width}", counted(found, "column")),

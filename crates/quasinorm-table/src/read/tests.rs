@@ -3,6 +3,7 @@ mod notations;
 mod rows;
 #[cfg(feature = "xlsx")]
 mod sheets;
+mod strays;
 
 use super::{Note, Options, Roles, Table, Training};
 use crate::{Categories, Error, Values};
@@ -72,8 +73,10 @@ fn the_time_holds_dates_or_numbers() {
         open(&text).read_training(&group_and_time("g", "t"))
     };
     assert!(matches!(read("", "2024-01-31").unwrap().inputs.columns()[1], Values::Timestamps(_)));
-    assert!(matches!(read("soon", "3"), Err(Error::BadCell { line: 10, .. })));
-    assert!(matches!(read("3", "2024-01-31"), Err(Error::BadCell { line: 10, .. })));
+    for (last, others) in [("soon", "3"), ("3", "2024-01-31")] {
+        assert_eq!(read(last, others).unwrap().unreadable_cells(), 1);
+    }
+    assert!(matches!(read("3", "soon"), Err(Error::BadCell { line: 2, .. })));
     assert!(matches!(read("03/01/2024", "02/01/2024"), Err(Error::BadCell { line: 2, .. })));
     assert!(matches!(read("", ""), Err(Error::BadRole { .. })));
 }

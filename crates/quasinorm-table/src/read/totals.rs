@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::cell::Cell;
+use super::columns::Columns;
 use super::record::Record;
+use super::table::Rows;
 
 /// A total may differ from its sum by this share, because the rows were rounded when saved.
 const TOLERANCE: f64 = 1e-3;
@@ -10,18 +13,18 @@ const WORDS: [&str; 8] =
     ["total", "totals", "subtotal", "sum", "summe", "gesamt", "totale", "totaal"];
 
 /// The rows that say that they are totals, and whose labels are the sums of those above.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Totals {
-    /// For each target, the sum since the last total, and that of all the rows.
-    sums: Vec<[Sum; 2]>,
-    held: Vec<Record>,
-    /// For each caption, the rows with it that are sums, less those that are not.
+    /// For each target, its column, the sum since the last total, and that of all the rows.
+    sums: Vec<(usize, [Sum; 2])>,
+    /// For each caption, the rows with it that are sums, less those that are not. One that mostly
+    /// stands in ordinary rows is a category.
     leads: HashMap<String, i64>,
-    /// Whether any held row sums several labels, and does not just repeat one.
+    /// Whether any such row sums several labels, and does not just repeat one.
     has_true_sum: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Debug, Default)]
 struct Sum {
     value: f64,
     /// The labels in it, other than zeros.
@@ -41,43 +44,51 @@ impl Sum {
     }
 }
 
-/// The first cell that speaks of a total.
-pub(super) fn caption(record: &Record) -> Option<&str> {
+/// Whether a cell speaks of a total.
+pub(super) fn is_caption(cell: &str) -> bool {
     let is_total = |word: &str| WORDS.iter().any(|total| word.eq_ignore_ascii_case(total));
     // Most cells are numbers, and every one of the words has one of these letters.
-    let mut cells = record.cells().filter(|cell| cell.bytes().any(|byte| b"tTsS".contains(&byte)));
-    cells.find(|cell| cell.split([' ', ':', '-']).any(is_total))
+    cell.bytes().any(|byte| b"tTsS".contains(&byte)) && cell.split([' ', ':', '-']).any(is_total)
 }
 
 impl Totals {
-    /// Holds the row back if it may be a total, and says whether it did. The last of its
-    /// `labels` that is not NaN decides.
-    pub(super) fn hold(&mut self, record: &Record, labels: &[f64]) -> bool {
-        self.sums.resize(labels.len(), Default::default());
-        if let Some(caption) = caption(record) {
-            let last = labels.iter().zip(&self.sums).rfind(|(label, _)| !label.is_nan());
-            let sum = last.and_then(|(&label, sums)| sums.iter().find(|sum| sum.equals(label)));
-            *self.leads.entry(caption.to_owned()).or_default() +=
-                if sum.is_some() { 1 } else { -1 };
+    /// For a table with these `targets`, whose first rows tell its captions from its categories.
+    pub(super) fn new(targets: &[usize], columns: &Columns, rows: &Rows<'_>) -> Self {
+        let no_sums = || targets.iter().map(|&target| (target, Default::default())).collect();
+        let mut totals = Self { sums: no_sums(), ..Self::default() };
+        for record in rows.head() {
+            totals.is_total(columns, record);
+        }
+        Self { sums: no_sums(), ..totals }
+    }
+
+    /// Whether the next row is a total. The last of its labels decides.
+    pub(super) fn is_total(&mut self, columns: &Columns, record: &Record) -> bool {
+        if record.is_total || self.sums.is_empty() {
+            return record.is_total;
+        }
+        let label = |target: usize| match columns.cell(record, target) {
+            Ok(Cell::Number(label)) => Some(label),
+            _ => None,
+        };
+        let caption =
+            (0..record.len()).map(|column| record.word(column)).find(|cell| is_caption(cell));
+        if let Some(caption) = caption {
+            let last =
+                self.sums.iter().rev().find_map(|(target, sums)| Some((label(*target)?, sums)));
+            let sum = last.and_then(|(label, sums)| sums.iter().find(|sum| sum.equals(label)));
+            let lead = self.leads.entry(caption.to_owned()).or_default();
+            *lead += if sum.is_some() { 1 } else { -1 };
             if let Some(sum) = sum {
                 self.has_true_sum |= sum.terms > 1;
-                self.sums.iter_mut().for_each(|[group, _]| *group = Sum::default());
-                self.held.push(record.clone());
-                return true;
+                self.sums.iter_mut().for_each(|(_, [group, _])| *group = Sum::default());
+                return self.has_true_sum && *lead > 0;
             }
         }
-        for (sums, &label) in self.sums.iter_mut().zip(labels) {
+        for (target, sums) in &mut self.sums {
+            let label = label(*target).unwrap_or(0.0);
             sums.iter_mut().for_each(|sum| sum.add(label));
         }
         false
-    }
-
-    /// The held rows that are totals, and those that matched by chance: a caption that mostly
-    /// stands in ordinary rows is a category.
-    pub(super) fn settle(self) -> (Vec<Record>, Vec<Record>) {
-        let is_total = |record: &Record| {
-            self.has_true_sum && caption(record).is_some_and(|caption| self.leads[caption] > 0)
-        };
-        self.held.into_iter().partition(is_total)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cell::is_number;
+use super::cell::{Cell, is_number};
 use super::columns::Columns;
 use super::limits::{MAX_VALUES, MIN_ROWS, out_of_memory, too_many_values};
 use super::names::is_identifier;
@@ -12,12 +12,12 @@ use super::roles::Cast;
 use super::table::Rows;
 use super::tally::{Hint, Tally, Verdict};
 use super::totals::Totals;
-use super::units::is_currency_sign;
+use super::units::{PERCENT, is_currency_sign};
 use super::{Note, Reason, Roles, Table};
 use crate::message;
 use crate::message::{Flag, Message};
 use crate::values::pick;
-use crate::{Error, Frame, Notation, Schema, Values};
+use crate::{Error, Frame, Notation, Schema, Values, Zone};
 
 /// A table's labelled rows, with each column in its role.
 #[derive(Clone, Debug)]
@@ -46,9 +46,17 @@ pub struct Training {
 }
 
 impl Table<'_> {
+    /// Refuses a table that has too many values to train on. It keeps none of them, so it is quick,
+    /// and needs little memory.
+    pub fn check_size(mut self, roles: &Roles) -> Result<(), Error> {
+        let most_rows = MAX_VALUES / roles.cast(&self.columns)?.inputs.len().max(1);
+        if self.rows.are_more_than(most_rows)? { Err(too_many_values(None)) } else { Ok(()) }
+    }
+
     /// Reads the rows that have a label, and learns what each input column holds.
     ///
-    /// Rows of totals are left out, and so are columns of ids, of free text or of an earlier review. The notes say which.
+    /// Rows of totals are left out, and so are columns of ids, of free text or of an earlier review.
+    /// A few cells that are not of their column's type are gaps. The notes say which.
     pub fn read_training(self, roles: &Roles) -> Result<Training, Error> {
         let Self { columns, mut rows, format, .. } = self;
         let cast = roles.cast(&columns)?;
@@ -59,15 +67,8 @@ impl Table<'_> {
             return Err(too_many_values(None));
         }
         let name = |&column: &usize| columns.names[column].clone();
-        let Body { tallies, labels, weights, lines, unlabelled } =
+        let Body { inputs, targets, weights, lines, unlabelled } =
             Body::read(&mut rows, &columns, &cast)?;
-        for (target, labels) in cast.targets.iter().zip(&labels) {
-            let found = labels.iter().filter(|label| !label.is_nan()).count();
-            if found < MIN_ROWS {
-                return Err(Error::TooFewRows { found, needed: MIN_ROWS, target: name(target) });
-            }
-        }
-
         let empty = columns.empty_frame(Arc::from(lines));
         let mut training = Training {
             inputs: empty.clone(),
@@ -81,30 +82,38 @@ impl Table<'_> {
             format,
             file_width: columns.names.len(),
         };
-        for (target, labels) in cast.targets.iter().zip(labels) {
-            training.labels.push(name(target), Values::Numbers(labels));
+        for (column, reason) in &cast.set_aside {
+            training.take(name(column), Verdict::LeaveOut(*reason));
         }
-        for column in &cast.of_review {
-            training.take(name(column), Verdict::LeaveOut(Reason::Review));
-        }
-        for (input, tally) in cast.inputs.iter().zip(tallies) {
-            match tally.verdict(&mut training.notes)? {
-                // The margin beside a table needs no note.
-                Verdict::LeaveOut(Reason::Empty) if columns.written[*input].is_empty() => {
-                    training.left_out.push(name(input))
-                }
-                verdict => training.take(name(input), verdict),
+        let mut errors = Vec::new();
+        for tally in targets {
+            let column = tally.column;
+            match tally.verdict(&mut training.notes) {
+                Ok(Verdict::Use(labels)) => training.labels.push(name(&column), labels),
+                Ok(_) => unreachable!("a target is never left out"),
+                Err(cause) => errors.push(Error::Target {
+                    context: message!["in the target, which ", Flag::Target, " chooses"],
+                    cause: Box::new(cause),
+                }),
             }
+            training.remember_notation(&columns, column, None);
         }
-        for &column in cast.inputs.iter().chain(&cast.targets) {
-            training.remember_notation(&columns, column);
+        for tally in inputs {
+            let (column, zone) = (tally.column, tally.zone());
+            match tally.verdict(&mut training.notes) {
+                // The margin beside a table needs no note.
+                Ok(Verdict::LeaveOut(Reason::Empty)) if columns.is_unnamed(column) => {
+                    training.left_out.push(name(&column))
+                }
+                Ok(verdict) => training.take(name(&column), verdict),
+                Err(error) => errors.push(error),
+            }
+            training.remember_notation(&columns, column, zone);
         }
+        Error::all(errors)?;
         training.notes = merge(training.notes);
-        if training.inputs.width() == 0 {
-            let notes = training.notes.iter().map(Note::message).collect();
-            return Err(Error::NoInputs { notes });
-        }
-        training.in_file_order()
+        training.check_rows_and_inputs()?;
+        training.without_unreadable_rows()
     }
 }
 
@@ -124,14 +133,40 @@ impl Training {
         self.inputs.columns().iter().any(|values| !is_tick(values) && values.is_gap(row))
     }
 
-    /// Rows that were held back as possible totals come last, until this puts them in their places.
-    fn in_file_order(mut self) -> Result<Self, Error> {
-        let mut order: Vec<usize> = (0..self.inputs.rows()).collect();
-        order.sort_by_key(|&row| self.inputs.line(row));
-        if !order.is_sorted() {
-            self.inputs = self.inputs.select_rows(&order)?;
-            self.labels = self.labels.select_rows(&order)?;
-            self.weights = self.weights.map(|weights| pick(&weights, &order));
+    /// The number of cells, among the inputs and the labels, that are gaps because they could not be read.
+    pub fn unreadable_cells(&self) -> usize {
+        let count = |note: &Note| match note {
+            Note::Unreadable { columns, .. } => columns.iter().map(|(_, cells)| cells).sum(),
+            _ => 0,
+        };
+        self.notes.iter().map(count).sum()
+    }
+
+    /// Without any input, the labels are judged alone. But dates in want of an order were meant as one.
+    fn check_rows_and_inputs(&self) -> Result<(), Error> {
+        for (target, labels) in self.labels.names().iter().zip(self.labels.columns()) {
+            let found = labels.len() - labels.gap_count();
+            if found < MIN_ROWS {
+                return Err(Error::TooFewRows { found, needed: MIN_ROWS, target: target.clone() });
+            }
+        }
+        let lacks_order = |note: &Note| matches!(note, Note::UnknownDateOrder { .. });
+        if self.inputs.width() == 0 && self.notes.iter().any(lacks_order) {
+            return Err(Error::NoInputs { notes: self.notes.iter().map(Note::message).collect() });
+        }
+        Ok(())
+    }
+
+    /// Leaves out the rows whose only labels have proved unreadable.
+    fn without_unreadable_rows(mut self) -> Result<Self, Error> {
+        let has_label =
+            |&row: &usize| self.labels.columns().iter().any(|labels| !labels.is_gap(row));
+        let rows: Vec<usize> = (0..self.labels.rows()).filter(has_label).collect();
+        if rows.len() < self.labels.rows() {
+            self.unlabelled += self.labels.rows() - rows.len();
+            self.inputs = self.inputs.select_rows(&rows)?;
+            self.labels = self.labels.select_rows(&rows)?;
+            self.weights = self.weights.map(|weights| pick(&weights, &rows));
         }
         Ok(self)
     }
@@ -159,14 +194,16 @@ impl Training {
     }
 
     /// Keeps what bears on the column's type of how it was written, and says what was assumed.
-    fn remember_notation(&mut self, columns: &Columns, column: usize) {
+    fn remember_notation(&mut self, columns: &Columns, column: usize, zone: Option<Zone>) {
         let name = &columns.names[column];
-        let Notation { decimal, date_order, unit } = columns.notations[column].clone();
+        let Notation { decimal, date_order, unit, .. } = columns.notations[column].clone();
         let mut kept = Notation::default();
         match self.inputs.column(name).or(self.labels.column(name)) {
             None => {}
             Some(Values::Numbers(_)) => {
-                if let Some(unit) = unit.clone().filter(|unit| !is_currency_sign(unit)) {
+                if let Some(unit) =
+                    unit.clone().filter(|unit| !is_currency_sign(unit) && unit != PERCENT)
+                {
                     self.notes.push(Note::Units { columns: vec![(name.clone(), unit)] });
                 }
                 kept = Notation { decimal, unit, ..kept };
@@ -175,7 +212,7 @@ impl Training {
                 if columns.orders[column].has_short_years {
                     self.notes.push(Note::ShortYears { columns: vec![name.clone()] });
                 }
-                kept.date_order = date_order;
+                kept = Notation { date_order, zone, ..kept };
             }
             Some(Values::Categories(categories)) => {
                 let has_numbers = categories.names().iter().any(|name| is_number(name));
@@ -211,12 +248,10 @@ fn missing_cells(values: &Values) -> usize {
     if is_tick(values) { 0 } else { values.gap_count() }
 }
 
-/// The labelled rows, before the inputs' types are known.
+/// The labelled rows, before the columns' types are known.
 struct Body {
-    /// One for each input.
-    tallies: Vec<Tally>,
-    /// A column for each target.
-    labels: Vec<Vec<f64>>,
+    inputs: Vec<Tally>,
+    targets: Vec<Tally>,
     weights: Vec<f64>,
     lines: Vec<u64>,
     unlabelled: usize,
@@ -224,106 +259,64 @@ struct Body {
 
 impl Body {
     fn read(rows: &mut Rows<'_>, columns: &Columns, cast: &Cast) -> Result<Self, Error> {
-        let tally = |&input: &usize| {
-            Tally::new(
-                columns.names[input].clone(),
-                hint(columns, cast, input),
-                columns.notations[input].clone(),
-            )
-        };
+        let input = |&column: &usize| Tally::new(columns, column, hint(columns, cast, column));
+        let target = |&column: &usize| Tally::new(columns, column, Hint::Target);
         let mut body = Self {
-            tallies: cast.inputs.iter().map(tally).collect(),
-            labels: vec![Vec::new(); cast.targets.len()],
+            inputs: cast.inputs.iter().map(input).collect(),
+            targets: cast.targets.iter().map(target).collect(),
             weights: Vec::new(),
             lines: Vec::new(),
             unlabelled: 0,
         };
+        let mut totals = Totals::new(&cast.targets, columns, rows);
         let mut record = Record::default();
-        let mut totals = Totals::default();
-        let mut labels = vec![0.0; cast.targets.len()];
         while rows.read(&mut record)? {
-            read_labels(&record, columns, cast, &mut labels)?;
-            if labels.iter().all(|label| label.is_nan()) {
+            let is_gap = |&target: &usize| columns.cell(&record, target) == Ok(Cell::Missing);
+            if totals.is_total(columns, &record) {
+                rows.note_total(record.line);
+            } else if cast.targets.iter().all(is_gap) {
                 body.unlabelled += 1;
-            } else if !totals.hold(&record, &labels) {
-                body.add(&record, &labels, columns, cast)?;
+            } else {
+                body.add(&record, columns, cast)?;
             }
-        }
-        let (totals, ordinary) = totals.settle();
-        for record in &ordinary {
-            read_labels(record, columns, cast, &mut labels)?;
-            body.add(record, &labels, columns, cast)?;
-        }
-        if !totals.is_empty() {
-            rows.notes.push(Note::Totals { lines: totals.iter().map(|row| row.line).collect() });
         }
         Ok(body)
     }
 
-    fn add(
-        &mut self,
-        record: &Record,
-        labels: &[f64],
-        columns: &Columns,
-        cast: &Cast,
-    ) -> Result<(), Error> {
+    fn add(&mut self, record: &Record, columns: &Columns, cast: &Cast) -> Result<(), Error> {
         let line = record.line;
         if let Some(column) = cast.weights {
-            let weight = columns.number(record, column)?;
-            if !(weight >= 0.0) {
-                return Err(Error::BadWeight { line });
+            match columns.label(record, column)? {
+                Cell::Number(weight) if weight >= 0.0 => self.weights.push(weight),
+                _ => return Err(Error::BadWeight { line }),
             }
-            self.weights.push(weight);
         }
         self.lines.push(line);
-        if self.lines.len() * self.tallies.len() > MAX_VALUES {
+        if self.lines.len() * self.inputs.len() > MAX_VALUES {
             return Err(too_many_values(Some(line)));
         }
-        for (column, &label) in self.labels.iter_mut().zip(labels) {
-            column.push(label);
-        }
-        for (tally, &input) in self.tallies.iter_mut().zip(&cast.inputs) {
-            let cell = if tally.is_categorical() {
-                columns.category(record, input)?
-            } else {
-                columns.cell(record, input)?
-            };
-            tally
-                .add(cell, columns.spelling(record, input), line)
-                .map_err(|_| out_of_memory(line))?;
+        for tally in self.inputs.iter_mut().chain(&mut self.targets) {
+            tally.add(columns, record).map_err(|_| out_of_memory(line))?;
         }
         Ok(())
     }
 }
 
-fn read_labels(
-    record: &Record,
-    columns: &Columns,
-    cast: &Cast,
-    labels: &mut [f64],
-) -> Result<(), Error> {
-    for (label, &target) in labels.iter_mut().zip(&cast.targets) {
-        *label = columns.number(record, target).map_err(|cause| Error::Target {
-            context: message!["in the target, which ", Flag::Target, " chooses"],
-            cause: Box::new(cause),
-        })?;
-    }
-    Ok(())
-}
-
 fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
-    // A table's only input beside the group is never an id: without it there would be nothing to fit.
+    // A table's only input beside the group is never an id: it may well count the time.
     let is_only_input = cast.inputs.len() - usize::from(cast.group.is_some()) == 1;
-    let is_kept = is_only_input || cast.kept.contains(&input);
-    let holds_row_names = input == 0 && columns.written[input].is_empty();
-    let looks_like_id = holds_row_names || is_identifier(&columns.names[input]);
+    let name = &columns.names[input];
     if cast.group == Some(input) {
         Hint::Group
     } else if cast.time == Some(input) {
         Hint::Time
     } else if cast.categorical.contains(&input) {
         Hint::Categorical
-    } else if looks_like_id && !is_kept {
+    } else if is_only_input || cast.kept.contains(&input) {
+        Hint::None
+    } else if input == 0 && (columns.is_unnamed(input) || name == "Unnamed: 0") {
+        Hint::RowNames
+    } else if is_identifier(name) {
         Hint::MayBeId
     } else {
         Hint::None

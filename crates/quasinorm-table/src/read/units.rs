@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Decimal;
-use super::cell::{CURRENCY_SIGNS, is_missing, is_number, number};
-use super::dates::{Readings, SECONDS_A_DAY, clock};
+use super::cell::{CURRENCY_SIGNS, is_number, number};
+use super::dates::{Readings, duration, in_days};
 
 /// More distinct values than this are too many to be a short list of codes or choices.
 pub(super) const FEW_VALUES: usize = 10;
 /// Room for `kg/m3` or `square feet`. Anything longer is prose.
 const LONGEST_UNIT: usize = 16;
 /// The units of times. They differ because `59:30` beside `1:02:03` is in minutes, not in hours.
-const TIMES: [&str; 2] = ["h:mm", "h:mm:ss"];
+const TIMES: [&str; 2] = ["h:mm", FULL_TIME];
+pub(super) const FULL_TIME: &str = "h:mm:ss";
+pub(super) const PERCENT: &str = "%";
 /// Only money has its unit in front. Any other word there makes a name, as in `plot 12`.
 const CURRENCIES: [&str; 26] = [
     "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "BRL", "SEK", "NOK", "DKK",
@@ -20,6 +22,11 @@ const CURRENCIES: [&str; 26] = [
 
 pub(super) fn is_time(unit: &str) -> bool {
     TIMES.contains(&unit)
+}
+
+/// Whether amounts in this unit are read as days.
+pub(super) fn counts_days(unit: &str) -> bool {
+    is_time(unit) || unit == "days"
 }
 
 pub(super) fn is_currency_sign(unit: &str) -> bool {
@@ -33,8 +40,8 @@ pub(super) fn currency_sign(cell: &str) -> Option<&str> {
 
 /// A cell's amount and its unit, if it is more than a number, and no date.
 pub(super) fn split(cell: &str) -> Option<(&str, &str)> {
-    if matches!(clock(cell), Some((_, ""))) {
-        return Some((cell, TIMES[usize::from(cell.matches(':').count() > 1)]));
+    if duration(cell).is_some() {
+        return Some((cell, TIMES[usize::from(cell.matches(':').count() != 1)]));
     }
     let in_front = |&unit: &&'static str| Some((cell.strip_prefix(unit)?.trim_start(), unit));
     let (amount, unit) = CURRENCIES.iter().find_map(in_front).or_else(|| split_ending(cell))?;
@@ -61,13 +68,12 @@ fn split_ending(cell: &str) -> Option<(&str, &str)> {
 
 /// The value of an amount that [`split`] gave. A time is in days, as in a spreadsheet.
 pub(super) fn value(amount: &str, decimal: Decimal) -> Option<f64> {
-    number(amount, decimal).or_else(|| Some(clock(amount)?.0.as_secs_f64() / SECONDS_A_DAY))
+    number(amount, decimal).or_else(|| duration(amount).map(in_days))
 }
 
 /// The unit of a column with these cells. All must have it; or most, if they are too many to be
-/// categories, and then the others are errors. Failing that, it is the first currency sign.
+/// categories, and then the others are strays. Failing that, it is the first currency sign.
 pub(super) fn of_column<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
-    let cells = cells.filter(|cell| !is_missing(cell));
     let mut counts = BTreeMap::new();
     let mut amounts = HashSet::new();
     for (amount, unit) in cells.clone().filter_map(split) {

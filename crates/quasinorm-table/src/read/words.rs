@@ -1,8 +1,9 @@
 //! Gathering a column's cells as text, and making categories of them.
 
 use std::collections::TryReserveError;
+use std::ops::RangeInclusive;
 
-use super::Note;
+use super::{Note, units};
 use crate::Categories;
 use crate::categories::Dictionary;
 
@@ -101,4 +102,30 @@ impl Words {
         let note = (cells > 0).then(|| Note::Spellings { columns: vec![(column.into(), cells)] });
         (categories, note)
     }
+}
+
+/// Whether a number's text is surely how Rust prints its value. It is cheaper than printing it.
+pub(super) fn prints_as_written(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "1"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let has_spare_zero = (whole.len() > 1 && whole.starts_with('0')) || fraction.ends_with('0');
+    is_digits(whole)
+        && is_digits(fraction)
+        && !has_spare_zero
+        && unsigned.len() <= f64::DIGITS as usize
+}
+
+/// Whether a word is like `136A`, beside numbers in a range that holds 136.
+pub(super) fn is_suffixed_code(word: &str, numbers: RangeInclusive<f64>) -> bool {
+    let stem = word.strip_suffix(|c: char| c.is_ascii_alphabetic());
+    stem.and_then(|stem| stem.parse().ok()).is_some_and(|stem| numbers.contains(&stem))
+}
+
+/// Whether a word is like `C536`, and no amount of money.
+pub(super) fn is_prefixed_code(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_uppercase())
+        && word.ends_with(|c: char| c.is_ascii_digit())
+        && !word.contains(char::is_lowercase)
+        && units::split(word).is_none()
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub(crate) use conform::Lookup;
-pub use notation::{DateOrder, Decimal, Notation};
+pub use notation::{DateOrder, Decimal, Notation, Zone};
 
 /// The columns of a table, and how each became a model's inputs.
 ///
@@ -33,6 +33,10 @@ pub struct Schema {
     /// their offsets, and to numeric categories by their values.
     #[doc(hidden)]
     pub is_version_1: bool,
+    /// Whether it was fitted for a model file before version 3, which took a Parquet file's
+    /// durations in their own ticks, and did not record a percent sign.
+    #[doc(hidden)]
+    pub is_before_version_3: bool,
 }
 
 /// One input column.
@@ -68,6 +72,7 @@ impl Schema {
             unnamed_columns: None,
             notations: BTreeMap::new(),
             is_version_1: false,
+            is_before_version_3: false,
         }
     }
 

@@ -9,8 +9,19 @@ pub struct Notation {
     pub decimal: Option<Decimal>,
     /// The order of dates that end with the year.
     pub date_order: Option<DateOrder>,
-    /// The unit or currency that stood with the numbers. For times it is `h:mm` or `h:mm:ss`.
+    /// The unit, currency or percent sign that stood with the numbers. For times it is `h:mm` or `h:mm:ss`.
     pub unit: Option<String>,
+    /// The offsets of its times, unless they had none, or were all in UTC.
+    pub zone: Option<Zone>,
+}
+
+/// How far a column's clocks were ahead of UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    /// By this many seconds, which then holds for a time without an offset too.
+    Fixed(i32),
+    /// By several offsets, so that a time without one is ambiguous.
+    Varying,
 }
 
 /// The mark before a number's fraction. The other one may stand between thousands.

@@ -4,23 +4,27 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::{Format, Sink, Style};
-use crate::read::whole::Form;
+use crate::read::cell::starts_like_formula;
+use crate::read::form::Form;
 use crate::{Added, Batch, Error, is_number};
 
 /// Text that goes to `W`, which `close` ends.
 pub(super) struct Text<W: Write, Closed> {
     writer: csv::Writer<W>,
     close: fn(W) -> io::Result<Closed>,
-    width: usize,
     has_decimal_commas: bool,
-    allows_formulas: bool,
+    style: Style,
 }
 
-/// The cell, with a leading `'` if a spreadsheet would run it as a formula.
+/// The cell, with a leading `'` if a spreadsheet would run it as a formula. One that already has
+/// such a guard gets another, so that taking one away always gives the cell back.
 pub fn inert(cell: &str) -> Cow<'_, str> {
-    let is_formula =
-        cell.len() > 1 && cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number(cell);
-    if is_formula { format!("'{cell}").into() } else { cell.into() }
+    let is_formula = starts_like_formula(cell) && cell.trim().len() > 1 && !is_number(cell.trim());
+    if is_formula || (cell.starts_with('\'') && starts_like_formula(cell)) {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
 }
 
 /// Keeps the kind of an error of the output, such as a broken pipe.
@@ -35,18 +39,18 @@ impl<W: Write, Closed> Text<W, Closed> {
     pub(super) fn new(
         mut output: W,
         style: Style,
-        form: Form,
+        form: &Form,
         added: &[(String, Added)],
         close: fn(W) -> io::Result<Closed>,
     ) -> Result<Self, Error> {
-        let is_own = style.format != Format::PlainText;
-        let delimiter = match (style.format, form.delimiter) {
-            (Format::PlainText, _) => b',',
-            (Format::TabbedText, _) | (_, Some(b' ')) => b'\t',
-            (_, own) => own.unwrap_or(b','),
+        let is_own = !style.is_plain;
+        let delimiter = match form.dialect.delimiter.filter(|_| is_own) {
+            _ if style.format == Format::TabbedText => b'\t',
+            Some(b' ') => b'\t',
+            own => own.unwrap_or(b','),
         };
         // The text is UTF-8, which the program that wrote another encoding would not assume.
-        if is_own && form.needs_mark {
+        if is_own && form.dialect.needs_mark {
             output.write_all("\u{feff}".as_bytes())?;
         }
         // Cells with this mark are quoted, or a row that starts with it would be read as a comment.
@@ -57,9 +61,8 @@ impl<W: Write, Closed> Text<W, Closed> {
                 .comment(comment)
                 .from_writer(output),
             close,
-            width: form.names.len(),
             has_decimal_commas: is_own && form.has_decimal_commas,
-            allows_formulas: style.allows_formulas,
+            style,
         };
         let header = if is_own { &form.written } else { &form.names };
         for name in header.iter().chain(added.iter().map(|(name, _)| name)) {
@@ -70,18 +73,25 @@ impl<W: Write, Closed> Text<W, Closed> {
     }
 
     fn write_text(&mut self, cell: &str) -> csv::Result<()> {
-        self.writer
-            .write_field(if self.allows_formulas { cell.into() } else { inert(cell) }.as_bytes())
+        self.writer.write_field(
+            if self.style.allows_formulas { cell.into() } else { inert(cell) }.as_bytes(),
+        )
     }
 
     fn write_row(
         &mut self,
+        form: &Form,
         batch: &Batch,
         added: &[(String, Added)],
         row: usize,
     ) -> csv::Result<()> {
-        for column in 0..self.width {
-            self.write_text(batch.text(row, column))?;
+        for column in 0..form.names.len() {
+            let cell = form.cell(batch, row, column);
+            self.write_text(&if self.style.is_plain {
+                cell.with_point()
+            } else {
+                cell.text().into()
+            })?;
         }
         for (_, cells) in added {
             match cells {
@@ -105,9 +115,14 @@ impl<W: Write, Closed> Text<W, Closed> {
 }
 
 impl<W: Write, Closed> Sink for Text<W, Closed> {
-    fn write(&mut self, batch: &Batch, added: &[(String, Added)]) -> Result<(), Error> {
+    fn write(
+        &mut self,
+        form: &Form,
+        batch: &Batch,
+        added: &[(String, Added)],
+    ) -> Result<(), Error> {
         (0..batch.inputs().rows())
-            .try_for_each(|row| self.write_row(batch, added, row))
+            .try_for_each(|row| self.write_row(form, batch, added, row))
             .map_err(failure)
     }
 

@@ -17,50 +17,27 @@ pub use delimited::inert;
 
 use crate::message;
 use crate::message::quoted;
+use crate::read::form::Form;
 use crate::{Added, Batch, Batches, Error};
 
 /// A kind of file to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// Text with the table's own separator, decimal mark and header. A tab stands in for runs of
-    /// blanks, and a comma where the table was not text.
+    /// Text with the table's own separator. A tab stands in for runs of blanks, and a comma where
+    /// the table was not text.
     #[default]
-    OwnText,
-    /// The same, compressed by gzip.
-    PackedText,
-    /// The same, with tabs as separators.
+    Text,
+    /// Text with tabs as separators.
     TabbedText,
-    /// Text with commas as separators, and distinct names. The added numbers have decimal points.
-    PlainText,
     /// An `.xlsx` workbook with a frozen header and a filter. A row in which an added truth holds is marked.
     Workbook,
-    /// Parquet. Columns that neither their file nor the schema gives a type are text.
+    /// Parquet. A Parquet table's columns are copied as they are. Any other column is text, unless a
+    /// type holds all that its cells say.
     Parquet,
 }
 
 impl Format {
-    /// The format that a file's extension asks for. A file without one is text.
-    pub fn of_path(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let extension =
-            path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match &*extension {
-            "" | "csv" | "txt" | "dat" => Ok(Self::OwnText),
-            "gz" => Ok(Self::PackedText),
-            "tsv" | "tab" => Ok(Self::TabbedText),
-            "xlsx" => Ok(Self::Workbook),
-            "parquet" | "pq" => Ok(Self::Parquet),
-            other => {
-                let problem = message![
-                    "a table cannot be written as ",
-                    quoted(other),
-                    "; end its name in .csv, .tsv, .csv.gz, .xlsx or .parquet"
-                ];
-                Err(Error::BadOption { problem })
-            }
-        }
-    }
-
     /// Refuses a number of rows that this format cannot hold.
     pub fn check_rows(self, rows: usize) -> Result<(), Error> {
         /// A sheet's rows, less the header.
@@ -87,7 +64,41 @@ pub struct Style {
     pub format: Format,
     /// In text, a cell that a spreadsheet would run as a formula gets a leading `'`, unless this is set.
     pub allows_formulas: bool,
+    /// Whether text is compressed by gzip.
+    pub is_packed: bool,
+    /// Whether text has commas as its own separator, decimal points and distinct names, whatever the table had.
+    pub is_plain: bool,
 }
+
+impl Style {
+    /// The style that the ending of a file's name asks for. A name without one is text.
+    pub fn of_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let unpacked = name.strip_suffix(".gz");
+        let is_packed = unpacked.is_some();
+        let extension =
+            Path::new(unpacked.unwrap_or(&name)).extension().unwrap_or_default().to_string_lossy();
+        let format = match &*extension {
+            "tsv" | "tab" => Format::TabbedText,
+            "xlsx" if !is_packed => Format::Workbook,
+            "parquet" | "pq" if !is_packed => Format::Parquet,
+            other if OTHER_FORMATS.contains(&other) => {
+                let advice = "; end its name in .csv, .tsv, .csv.gz, .xlsx or .parquet";
+                return Err(Error::BadOption {
+                    problem: message!["a table cannot be written as ", quoted(&name), advice],
+                });
+            }
+            _ => Format::Text,
+        };
+        Ok(Self { format, is_packed, ..Self::default() })
+    }
+}
+
+/// Endings under which text would mislead other programs.
+const OTHER_FORMATS: [&str; 19] = [
+    "arrow", "bz2", "db", "feather", "html", "json", "jsonl", "ods", "parquet", "pdf", "pkl", "pq",
+    "xls", "xlsb", "xlsm", "xlsx", "xz", "zip", "zst",
+];
 
 /// Writes a table's batches as they are read, each with added columns.
 ///
@@ -112,14 +123,17 @@ pub struct Style {
 pub struct Writer<'a> {
     sink: Box<dyn Sink + 'a>,
     format: Format,
-    width: usize,
+    form: Form,
     added: Vec<Discriminant<Added>>,
     rows: usize,
 }
 
+type Output<'a> = Box<dyn Write + Send + 'a>;
+
 /// One format's part of the work. The columns that it is given have been checked.
 trait Sink {
-    fn write(&mut self, batch: &Batch, added: &[(String, Added)]) -> Result<(), Error>;
+    fn write(&mut self, form: &Form, batch: &Batch, added: &[(String, Added)])
+    -> Result<(), Error>;
     fn finish(self: Box<Self>) -> Result<(), Error>;
 }
 
@@ -137,37 +151,36 @@ impl<'a> Writer<'a> {
                 message!["the table already has a column ", quoted(name), "; rename or remove it"];
             return Err(Error::BadRole { column: name.clone(), problem });
         }
-        let width = form.names.len();
-        let output: Box<dyn Write + Send + 'a> = Box::new(output);
-        let sink: Box<dyn Sink + 'a> = match style.format {
+        let output: Output<'a> = Box::new(output);
+        let sink: Box<dyn Sink + 'a> = match (style.format, style.is_packed) {
             #[cfg(feature = "csv")]
-            Format::OwnText | Format::TabbedText | Format::PlainText => {
-                Box::new(delimited::Text::new(output, style, form, added, Ok)?)
+            (Format::Text | Format::TabbedText, false) => {
+                Box::new(delimited::Text::new(output, style, &form, added, Ok)?)
             }
             #[cfg(feature = "gzip")]
-            Format::PackedText => {
+            (Format::Text | Format::TabbedText, true) => {
                 let packer = flate2::write::GzEncoder::new(output, flate2::Compression::default());
                 Box::new(delimited::Text::new(
                     packer,
                     style,
-                    form,
+                    &form,
                     added,
                     flate2::write::GzEncoder::finish,
                 )?)
             }
             #[cfg(feature = "xlsx")]
-            Format::Workbook => Box::new(workbook::Workbook::new(output, form, added)?),
+            (Format::Workbook, _) => Box::new(workbook::Workbook::new(output, &form, added)?),
             #[cfg(feature = "parquet")]
-            Format::Parquet => Box::new(parquet::Parquet::new(output, form, added)?),
+            (Format::Parquet, _) => parquet::sink(output, &form, added)?,
             #[allow(unreachable_patterns, reason = "it is reached only without some feature")]
-            format => {
+            _ => {
                 return Err(Error::BadOption {
-                    problem: format!("{format:?} needs another cargo feature").into(),
+                    problem: "this kind of file needs another cargo feature".into(),
                 });
             }
         };
         let added = added.iter().map(|(_, cells)| discriminant(cells)).collect();
-        Ok(Self { sink, format: style.format, width, added, rows: 0 })
+        Ok(Self { sink, format: style.format, form, added, rows: 0 })
     }
 
     /// Writes the next rows. The `added` columns are like the first ones, and as long as the batch.
@@ -175,7 +188,7 @@ impl<'a> Writer<'a> {
         let rows = batch.inputs().rows();
         let is_alike =
             added.iter().map(|(_, cells)| discriminant(cells)).eq(self.added.iter().copied());
-        if !is_alike || batch.width() != self.width {
+        if !is_alike || !self.form.suits(batch) {
             return Err(Error::BadOption {
                 problem: "the columns are not those that the file began with".into(),
             });
@@ -189,7 +202,7 @@ impl<'a> Writer<'a> {
         }
         self.rows += rows;
         self.format.check_rows(self.rows)?;
-        self.sink.write(batch, added)
+        self.sink.write(&self.form, batch, added)
     }
 
     /// Ends the file, which is not whole until then.
@@ -202,4 +215,14 @@ impl fmt::Debug for Writer<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Writer").field("format", &self.format).finish_non_exhaustive()
     }
+}
+
+/// The error of a temporary file.
+fn no_temporary_room(cause: impl fmt::Display) -> Error {
+    let folder = std::env::temp_dir();
+    let message = format!(
+        "the temporary folder {} has no room for the rows ({cause}); free some, or set TMPDIR",
+        folder.display()
+    );
+    Error::Io { kind: std::io::ErrorKind::StorageFull, message }
 }

@@ -75,7 +75,12 @@ impl Model {
         }
         let model = match version {
             1 => envelope.model.into_rust::<v1::File>().map_err(Error::edited)?.load(),
-            2 => envelope.model.into_rust::<v3::File<v2::Noise>>().map_err(Error::edited)?.load(),
+            2 => {
+                let mut file: v3::File<v2::Noise> =
+                    envelope.model.into_rust().map_err(Error::edited)?;
+                file.is_migrated = true;
+                file.load()
+            }
             _ => envelope.model.into_rust::<v3::File>().map_err(Error::edited)?.load(),
         };
         model.map_err(

@@ -36,7 +36,7 @@ impl File {
         let model = model::Model { inputs, schema: None, body };
         let Some(mut schema) = schema.map(Schema::load) else { return Ok(model) };
         // New tables are then read as the training table was.
-        schema.is_version_1 = true;
+        (schema.is_version_1, schema.is_before_version_3) = (true, true);
         model.encoded_by(schema)
     }
 }

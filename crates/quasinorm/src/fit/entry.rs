@@ -48,6 +48,7 @@ pub(crate) fn fit_matrix(
         return Err(Error::cannot_hold_out(column, "a matrix has no names; fit a frame"));
     }
     check_shape((inputs.rows(), inputs.columns()), (labels.rows(), labels.columns()))?;
+    require::some("the number of inputs", inputs.columns())?;
     check_finite("inputs", inputs)?;
     check_finite("labels", labels)?;
     let labels = columns_of(labels);
@@ -210,8 +211,7 @@ fn fit_target(context: Context<'_>, all_weights: &[f64]) -> Result<(Target, Diag
 
 /// Checks the numbers of rows and columns of the inputs and the labels.
 fn check_shape((count, width): (usize, usize), labels: (usize, usize)) -> Result<()> {
-    let is_within = (1..=MAX_INPUTS).contains(&width);
-    require::count("the number of inputs", width, is_within, "from 1 to 5000")?;
+    require::count("the number of inputs", width, width <= MAX_INPUTS, "at most 5000")?;
     require::count("the number of rows", count, u32::try_from(count).is_ok(), "below 2^32")?;
     require::some("the number of targets", labels.1)?;
     Ok(require::length("a column of labels", labels.0, count)?)

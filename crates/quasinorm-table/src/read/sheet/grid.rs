@@ -1,17 +1,21 @@
 //! The cells of one sheet.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::ops::Range;
+use std::rc::Rc;
 
-use calamine::{DataRef, ExcelDateTime};
+use calamine::{Data, ExcelDateTime};
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
 
-use super::{Workbook, unreadable};
 use crate::Error;
-use crate::read::cell::{is_missing, is_number};
+use crate::read::cell::{cleaned, is_missing, is_number};
+use crate::read::dates::{self, Moment, SECONDS_A_DAY};
 use crate::read::limits::{
     MAX_COLUMNS, MAX_FIELD_BYTES, MAX_VALUES, field_too_long, too_many_columns, too_many_values,
 };
-use crate::read::record::{Record, Stored};
+use crate::read::record::Record;
+use crate::read::stored::Stored;
 
 const MAX_SHEET_BYTES: usize = 1 << 30;
 /// Excel's day numbers from the year 1900 to about 9999, its last.
@@ -19,13 +23,68 @@ const DAYS: Range<f64> = 1.0..3e6;
 /// A time of 24 hours or more is stored just as a date in the calendar's first year.
 const FIRST_YEAR: Range<f64> = 1.0..367.0;
 
+/// One cell. What some mean depends on the rest of their column.
+#[derive(Clone)]
+pub(super) enum Value {
+    Text(Rc<str>),
+    Stored(Stored),
+    /// A date among later dates, and otherwise a length of time.
+    Time(ExcelDateTime),
+    /// A formula's result of 0, which is also what programs write when they cannot calculate.
+    Zero,
+}
+
+pub(super) const EMPTY: Value = Value::Stored(Stored::Gap);
+
+impl Value {
+    fn new(data: Data, is_formula: bool) -> Self {
+        match data {
+            Data::Empty if is_formula => Self::Stored(Stored::Uncalculated),
+            Data::Float(0.0) if is_formula => Self::Zero,
+            Data::DateTime(time) if is_formula && time.as_f64() == 0.0 => Self::Zero,
+            Data::Empty => EMPTY,
+            Data::Int(number) => Self::Stored(Stored::Number(number as f64)),
+            Data::Float(number) => Self::Stored(Stored::of_number(number)),
+            Data::Bool(truth) => Self::Stored(Stored::Truth(truth)),
+            Data::DateTime(time) => Self::Time(time),
+            Data::String(text) => Self::Text(text.into()),
+            Data::DateTimeIso(text) | Data::DurationIso(text) => {
+                let value = dates::iso(&text)
+                    .map(Stored::Moment)
+                    .or_else(|| dates::duration(&text).map(Stored::Duration));
+                value.map_or_else(|| Self::Text(text.into()), Self::Stored)
+            }
+            Data::Error(error) if is_missing(&error.to_string()) => {
+                Self::Text(error.to_string().into())
+            }
+            Data::Error(_) => Self::Text("#N/A".into()),
+        }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        if let Self::Text(text) = self { text } else { "" }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Stored(Stored::Gap)) && cleaned(self.text()).is_empty()
+    }
+
+    /// The number behind it, in the workbook's own count if it is a date.
+    pub(super) fn number(&self) -> Option<f64> {
+        match self {
+            Self::Stored(Stored::Number(number)) => Some(*number),
+            Self::Time(time) => Some(time.as_f64()),
+            Self::Zero => Some(0.0),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Grid {
-    /// The rows that are not blank. A sheet does not store the empty cells at the end of one.
-    pub(super) rows: VecDeque<Record>,
+    /// The rows that are not blank, with their lines. Each ends with its last cell.
+    pub(super) rows: VecDeque<(u64, Vec<Value>)>,
     pub(super) used_columns: BTreeSet<usize>,
-    /// By line and column, the cells whose meaning depends on the rest of their column.
-    doubts: HashMap<(u64, usize), Doubt>,
     /// The columns with a date after the first year.
     dated_columns: HashSet<usize>,
     /// The columns in which some formula has a result other than 0.
@@ -33,145 +92,99 @@ pub(super) struct Grid {
     size: usize,
 }
 
-enum Doubt {
-    /// A date among later dates, and otherwise a length of time.
-    FirstYear(ExcelDateTime),
-    /// A formula's result of 0, which is also what programs write when they cannot calculate.
-    Zero,
-}
-
 impl Grid {
-    pub(super) fn read(workbook: &mut Workbook<'_>, name: &str) -> Result<Self, Error> {
-        let mut cells =
-            workbook.worksheet_cells_reader(name).map_err(|error| unreadable(&error))?;
-        let mut grid = Self::default();
-        let mut alone = Record::default();
-        while let Some(cell) =
-            cells.next_cell_with_formula_metadata().map_err(|error| unreadable(&error))?
-        {
-            let (line, column) = (u64::from(cell.pos.0) + 1, cell.pos.1 as usize);
-            let is_formula = cell.formula.is_some();
-            alone.start(line);
-            if is_formula && cell.value == DataRef::Empty {
-                alone.push_uncalculated();
-            } else {
-                push(&mut alone, &cell.value);
-            }
-            if !alone.is_blank() {
-                grid.add(&alone, column)?;
-                grid.observe(&cell.value, is_formula, (line, column));
-            }
+    /// Adds the next cell, at a row and a column that count from 0.
+    pub(super) fn add(
+        &mut self,
+        (row, column): (u32, u32),
+        data: Data,
+        is_formula: bool,
+    ) -> Result<(), Error> {
+        let (line, column, value) =
+            (u64::from(row) + 1, column as usize, Value::new(data, is_formula));
+        if value.is_empty() {
+            return Ok(());
         }
-        if grid.rows.len().saturating_mul(grid.used_columns.len()) > MAX_VALUES {
-            return Err(too_many_values(None));
-        }
-        Ok(grid)
-    }
-
-    /// Adds the only cell of a record to the row on its line.
-    fn add(&mut self, alone: &Record, column: usize) -> Result<(), Error> {
-        let (line, bytes) = (alone.line, alone.get(0).len());
         if column >= MAX_COLUMNS {
             return Err(too_many_columns(line));
         }
-        if bytes > MAX_FIELD_BYTES {
+        if value.text().len() > MAX_FIELD_BYTES {
             return Err(field_too_long(line, ""));
         }
-        let is_started = self.rows.back().is_some_and(|last| last.line == line);
-        let mut row = is_started.then(|| self.rows.pop_back()).flatten().unwrap_or_default();
-        if row.len() > column {
+        if is_formula && !matches!(value, Value::Zero | Value::Stored(Stored::Uncalculated)) {
+            self.calculated_columns.insert(column);
+        }
+        if matches!(value, Value::Time(time) if time.is_datetime() && (FIRST_YEAR.end..DAYS.end).contains(&time.as_f64()))
+        {
+            self.dated_columns.insert(column);
+        }
+        let is_started = self.rows.back().is_some_and(|last| last.0 == line);
+        let (_, mut cells) = is_started.then(|| self.rows.pop_back()).flatten().unwrap_or_default();
+        if cells.len() > column {
             let problem = "of the sheet is damaged; save it again, or as CSV".into();
             return Err(Error::BadLine { line, problem });
         }
-        self.size += bytes + size_of::<usize>() * (1 + column - row.len());
+        self.size += value.text().len() + size_of::<Value>() * (1 + column - cells.len());
         if self.size > MAX_SHEET_BYTES {
             let message = "the sheet is over the limit of 1 GiB; save it as CSV".into();
             return Err(Error::OverLimit { limit: MAX_SHEET_BYTES, line: Some(line), message });
         }
-        row.line = line;
-        (row.len()..column).for_each(|_| row.push(""));
-        row.push_copy(alone, 0);
-        self.rows.push_back(row);
+        cells.resize(column, EMPTY);
+        cells.push(value);
+        self.rows.push_back((line, cells));
         self.used_columns.insert(column);
+        if self.rows.len().saturating_mul(self.used_columns.len()) > MAX_VALUES {
+            return Err(too_many_values(None));
+        }
         Ok(())
-    }
-
-    /// Keeps what a cell tells of its column, or needs to be told by it.
-    fn observe(&mut self, value: &DataRef<'_>, is_formula: bool, place: (u64, usize)) {
-        let number = match value {
-            DataRef::Float(number) => Some(*number),
-            DataRef::DateTime(time) => Some(time.as_f64()),
-            _ => None,
-        };
-        if is_formula && number == Some(0.0) {
-            self.doubts.insert(place, Doubt::Zero);
-        } else if is_formula {
-            self.calculated_columns.insert(place.1);
-        }
-        if let DataRef::DateTime(time) = value
-            && time.is_datetime()
-        {
-            if FIRST_YEAR.contains(&time.as_f64()) {
-                self.doubts.insert(place, Doubt::FirstYear(*time));
-            } else if DAYS.contains(&time.as_f64()) {
-                self.dated_columns.insert(place.1);
-            }
-        }
     }
 
     /// Whether at least half of its rows have a number, unlike those of a cover or a page of notes.
     pub(super) fn is_table(&self) -> bool {
-        let has_number = |row: &&Record| {
-            row.cells().any(is_number) || (0..row.len()).any(|cell| row.is_uncalculated(cell))
+        let counts = |value: &Value| {
+            value.number().is_some()
+                || is_number(value.text().trim())
+                || matches!(value, Value::Stored(Stored::Uncalculated))
         };
-        self.rows.len() > 1 && 2 * self.rows.iter().filter(has_number).count() >= self.rows.len()
+        let with_number = self.rows.iter().filter(|(_, cells)| cells.iter().any(counts));
+        self.rows.len() > 1 && 2 * with_number.count() >= self.rows.len()
     }
 
-    /// The next row, at the sheet's full width. `recalculates` says that the program which saved
-    /// the workbook did not trust its own results.
-    pub(super) fn next_row(&mut self, recalculates: bool) -> Option<Record> {
-        let stored = self.rows.pop_front()?;
-        let mut row = Record::default();
-        row.start(stored.line);
-        for column in 0..=*self.used_columns.last()? {
-            match self.doubts.get(&(row.line, column)) {
-                Some(Doubt::FirstYear(time)) if !self.dated_columns.contains(&column) => {
-                    row.push_number(time.as_f64())
-                }
-                Some(Doubt::Zero) if recalculates && !self.calculated_columns.contains(&column) => {
-                    row.push_uncalculated()
-                }
-                _ => row.push_copy(&stored, column),
+    /// The next row, at the sheet's full width.
+    pub(super) fn next_row(&mut self) -> Option<(u64, Vec<Value>)> {
+        let (line, mut cells) = self.rows.pop_front()?;
+        cells.resize(self.used_columns.last()? + 1, EMPTY);
+        Some((line, cells))
+    }
+
+    /// Adds a value to a record, as its column reads it. `recalculates` says that the program which
+    /// saved the workbook did not trust its own results.
+    pub(super) fn push(&self, value: &Value, record: &mut Record, recalculates: bool) {
+        let column = record.len();
+        record.push_stored(match value {
+            Value::Text(text) => return record.push(text),
+            Value::Stored(stored) => *stored,
+            Value::Zero if recalculates && !self.calculated_columns.contains(&column) => {
+                Stored::Uncalculated
             }
-        }
-        Some(row)
+            Value::Zero => Stored::Number(0.0),
+            Value::Time(time) => {
+                let is_date = time.is_datetime()
+                    && DAYS.contains(&time.as_f64())
+                    && self.dated_columns.contains(&column);
+                let milliseconds = (time.as_f64() * SECONDS_A_DAY * 1e3).round() as i64;
+                let length = Stored::Duration(SignedDuration::from_millis(milliseconds));
+                is_date.then(|| moment(time)).flatten().map_or(length, Stored::Moment)
+            }
+        });
     }
 }
 
-fn push(record: &mut Record, value: &DataRef<'_>) {
-    match value {
-        DataRef::Int(number) => record.push_stored(Stored::Number, number),
-        DataRef::Float(number) => record.push_number(*number),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            record.push(text)
-        }
-        DataRef::SharedString(text) => record.push(text),
-        DataRef::Bool(truth) => {
-            record.push_stored(Stored::Truth, if *truth { "TRUE" } else { "FALSE" })
-        }
-        DataRef::DateTime(time) if time.is_datetime() && DAYS.contains(&time.as_f64()) => {
-            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
-            let fraction = if milli > 0 { format!(".{milli:03}") } else { String::new() };
-            let text = format_args!(
-                "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction}"
-            );
-            record.push_stored(Stored::Timestamp, text);
-        }
-        DataRef::DateTime(time) => record.push_number(time.as_f64()),
-        DataRef::Error(error) => {
-            let text = error.to_string();
-            record.push(if is_missing(&text) { &text } else { "#N/A" })
-        }
-        DataRef::Empty => record.push(""),
-    }
+fn moment(time: &ExcelDateTime) -> Option<Moment> {
+    let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+    let [month, day, hour, minute, second] =
+        [month, day, hour, minute, second].map(|part| part as i8);
+    let local =
+        DateTime::new(year as i16, month, day, hour, minute, second, 1_000_000 * i32::from(milli));
+    Some(Moment { local: local.ok()?, offset_seconds: None })
 }

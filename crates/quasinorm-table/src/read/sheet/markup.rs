@@ -8,11 +8,11 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 use super::merges::Place;
+use crate::read::archive::Archive;
 
 /// Tags take several times the room of the cells in them, so this is well above the limit on those.
 const MAX_PART_BYTES: u64 = 16 << 30;
 
-type Archive<'a> = zip::ZipArchive<Cursor<&'a [u8]>>;
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub(super) struct Markup {
     pub(super) hidden_columns: Vec<Range<usize>>,
     /// Each merged range's last cell, by its first.
     pub(super) merges: HashMap<Place, Place>,
+    /// The lines that the sheet's tables declare as their totals.
+    pub(super) total_lines: HashSet<u64>,
     /// Whether the workbook asks for its formulas to be calculated when it is opened.
     pub(super) recalculates: bool,
 }
@@ -44,6 +46,7 @@ impl Markup {
         let sheet_part = follow(&mut archive, &workbook_part, |link| attribute(link, "Id") == id)?;
 
         let mut line: u64 = 0;
+        let mut tables = Vec::new();
         visit(&mut archive, &sheet_part, |tag| match tag.local_name().as_ref() {
             "row" => {
                 line = number(tag, "r").unwrap_or(line.saturating_add(1));
@@ -52,9 +55,18 @@ impl Markup {
                 }
             }
             "col" if is_set(tag, "hidden") => markup.hidden_columns.extend(columns(tag)),
-            "mergeCell" => markup.merges.extend(merged_range(tag)),
+            "mergeCell" => markup.merges.extend(range(tag)),
+            "tablePart" => tables.push(attribute(tag, "id")),
             _ => {}
         })?;
+        for id in tables {
+            let table_part = follow(&mut archive, &sheet_part, |link| attribute(link, "Id") == id)?;
+            visit(&mut archive, &table_part, |tag| {
+                if number::<u64>(tag, "totalsRowCount").is_some_and(|count| count > 0) {
+                    markup.total_lines.extend(range(tag).map(|(_, (last_line, _))| last_line));
+                }
+            })?;
+        }
         Ok(markup)
     }
 }
@@ -96,7 +108,15 @@ fn follow(
         }
     })?;
     let target = target.ok_or("a link between its parts is missing")?;
-    Ok(target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), String::from))
+    let mut path = Vec::new();
+    for step in folder.split('/').filter(|_| !target.starts_with('/')).chain(target.split('/')) {
+        match step {
+            "" | "." => {}
+            ".." => drop(path.pop()),
+            _ => path.push(step),
+        }
+    }
+    Ok(path.join("/"))
 }
 
 fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
@@ -116,7 +136,8 @@ fn columns(tag: &BytesStart<'_>) -> Option<Range<usize>> {
     Some(number::<usize>(tag, "min")?.checked_sub(1)?..number(tag, "max")?)
 }
 
-fn merged_range(tag: &BytesStart<'_>) -> Option<(Place, Place)> {
+/// The first and the last cell of a tag's range.
+fn range(tag: &BytesStart<'_>) -> Option<(Place, Place)> {
     let range = attribute(tag, "ref")?;
     let (first, last) = range.split_once(':')?;
     Some((place(first)?, place(last)?))

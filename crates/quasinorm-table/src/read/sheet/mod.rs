@@ -1,47 +1,59 @@
-//! Records from a sheet of an `.xlsx` workbook, which is read whole.
+//! Records from a sheet of a workbook, which is read whole. Of the kinds other than `.xlsx`, only the values are read.
 
 mod grid;
 mod markup;
 mod merges;
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
-use calamine::{Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{Reader, SheetType, SheetVisible, Sheets, StyleRange};
 
 use super::Note;
 use super::record::{Record, Records};
+use super::stored::{Formatted, NumberFormat, Stored};
 use crate::Error;
+use crate::caught::caught;
 use crate::message;
 use crate::message::{Flag, listed, quoted};
-use grid::Grid;
+use grid::{Grid, Value};
 use markup::Markup;
 use merges::Merges;
 
-/// A workbook is held in memory, both as saved and unpacked.
-const MAX_FILE_BYTES: usize = 200 << 20;
+/// The days from 1900, which most workbooks count from, to 1904.
+const DAYS_TO_1904: f64 = 1462.0;
+/// The built-in formats of the short date, without and with a time, which follow the user's locale.
+const LOCAL_FORMATS: [u32; 2] = [14, 22];
 
 pub(super) struct Sheet {
     pub(super) name: String,
     grid: Grid,
+    markup: Markup,
     merges: Merges,
-    recalculates: bool,
+    styles: StyleRange,
+    counts_from_1904: bool,
     notes: Vec<Note>,
 }
 
-type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
-pub(super) fn open(input: impl Read, wanted: Option<&str>) -> Result<Sheet, Error> {
-    let mut bytes = Vec::new();
-    input.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_FILE_BYTES {
-        let message = "the workbook is over the limit of 200 MiB; save it as CSV".into();
-        return Err(Error::OverLimit { limit: MAX_FILE_BYTES, line: None, message });
-    }
-    let mut workbook = Xlsx::new(Cursor::new(&bytes[..])).map_err(|error| unreadable(&error))?;
+pub(super) fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet, Error> {
+    caught(|| read(bytes, wanted)).unwrap_or_else(|| Err(unreadable("its parts do not agree")))
+}
+
+fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet, Error> {
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
+        .map_err(|_| unreadable("it is damaged, encrypted or of another kind"))?;
     let candidates = candidates(&workbook, wanted)?;
     let (position, grid) = first_table(&mut workbook, &candidates)?;
     let name = candidates[position].clone();
-    let markup = Markup::read(&bytes, &name).map_err(|error| unreadable(error.as_ref()))?;
+    let (mut markup, styles, counts_from_1904) = match &mut workbook {
+        Sheets::Xlsx(workbook) => (
+            Markup::read(bytes, &name).map_err(unreadable)?,
+            workbook.worksheet_style(&name).map_err(unreadable)?,
+            workbook.has_1904_epoch(),
+        ),
+        _ => (Markup::default(), StyleRange::empty(), false),
+    };
 
     let mut notes = Vec::new();
     if position > 0 {
@@ -51,8 +63,25 @@ pub(super) fn open(input: impl Read, wanted: Option<&str>) -> Result<Sheet, Erro
         });
     }
     notes.extend(hidden(&grid, &markup));
-    let Markup { merges, recalculates, .. } = markup;
-    Ok(Sheet { name, grid, merges: Merges::new(merges), recalculates, notes })
+    let merges = Merges::new(std::mem::take(&mut markup.merges));
+    Ok(Sheet { name, grid, markup, merges, styles, counts_from_1904, notes })
+}
+
+fn read_grid(workbook: &mut Workbook<'_>, name: &str) -> Result<Grid, Error> {
+    let mut grid = Grid::default();
+    if let Sheets::Xlsx(workbook) = workbook {
+        let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+            grid.add(cell.pos, cell.value.into(), cell.formula.is_some())?;
+        }
+    } else {
+        let range = workbook.worksheet_range(name).map_err(unreadable)?;
+        let (top, left) = range.start().unwrap_or_default();
+        for (row, column, data) in range.used_cells() {
+            grid.add((top + row as u32, left + column as u32), data.clone(), false)?;
+        }
+    }
+    Ok(grid)
 }
 
 /// The name of the wanted sheet, or else those of the visible ones. There is at least one.
@@ -81,7 +110,7 @@ fn candidates(workbook: &Workbook<'_>, wanted: Option<&str>) -> Result<Vec<Strin
 fn first_table(workbook: &mut Workbook<'_>, names: &[String]) -> Result<(usize, Grid), Error> {
     let mut fallback = (0, Grid::default());
     for (position, name) in names.iter().enumerate() {
-        let grid = Grid::read(workbook, name)?;
+        let grid = read_grid(workbook, name)?;
         if grid.is_table() {
             return Ok((position, grid));
         }
@@ -94,35 +123,56 @@ fn first_table(workbook: &mut Workbook<'_>, names: &[String]) -> Result<(usize, 
 
 /// The note on the hidden rows and columns that hold something.
 fn hidden(grid: &Grid, markup: &Markup) -> Option<Note> {
-    let lines = grid.rows.iter().map(|row| row.line);
+    let lines = grid.rows.iter().map(|row| row.0);
     let lines: Vec<u64> = lines.filter(|line| markup.hidden_lines.contains(line)).collect();
     let is_hidden = |column| markup.hidden_columns.iter().any(|range| range.contains(column));
     let columns = grid.used_columns.iter().filter(|&column| is_hidden(column)).count();
     (!lines.is_empty() || columns > 0).then_some(Note::Hidden { lines, columns })
 }
 
-fn unreadable(error: &dyn std::error::Error) -> Error {
-    let advice = "this is no readable .xlsx workbook; save it again, or as CSV";
-    Error::BadFile { problem: message![advice, ": ", with_causes(error)] }
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    let advice = "this is no readable .xlsx, .xls or .ods workbook; save it again, or as CSV";
+    Error::BadFile { problem: format!("{advice}: {cause}").into() }
 }
 
-/// The error's message, and then those of its causes.
-fn with_causes(error: &dyn std::error::Error) -> String {
-    match error.source() {
-        Some(cause) => format!("{error}: {}", with_causes(cause)),
-        None => error.to_string(),
+impl Sheet {
+    /// The number format of the value that was last added to the record, unless that is the general one.
+    fn format(&self, record: &Record, value: &Value) -> Option<Formatted> {
+        let column = record.len() - 1;
+        let given =
+            self.styles.get((record.line as u32 - 1, column as u32))?.number_format.as_ref()?;
+        let is_general = given.format_code.eq_ignore_ascii_case("General");
+        let format = match given.format_id {
+            Some(id @ 1..164) if is_general || LOCAL_FORMATS.contains(&id) => {
+                NumberFormat::BuiltIn(id as u8)
+            }
+            _ if is_general => return None,
+            _ => NumberFormat::Code(given.format_code.as_str().into()),
+        };
+        let is_shifted =
+            self.counts_from_1904 && matches!(record.stored(column), Stored::Moment(_));
+        let number =
+            value.number().map(|number| if is_shifted { number + DAYS_TO_1904 } else { number });
+        Some(Formatted { format, number })
     }
 }
 
 impl Records for Sheet {
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
-        let Some(row) = self.grid.next_row(self.recalculates) else { return Ok(false) };
-        self.merges.fill(&row, record)?;
-        let mut filled = row.cells().filter(|cell| !cell.is_empty());
-        let starts_with_hash = filled.next().is_some_and(|first| first.starts_with("# "));
+        let Some((line, mut row)) = self.grid.next_row() else { return Ok(false) };
+        self.merges.fill(line, &mut row)?;
+        record.start(line);
+        for value in &row {
+            self.grid.push(value, record, self.markup.recalculates);
+            self.format(record, value).into_iter().for_each(|format| record.format_last(format));
+        }
         // In a sheet, a comment has no numbers beside it.
-        record.is_comment =
-            starts_with_hash && !(0..row.len()).any(|cell| row.stored(cell).is_number());
+        record.is_comment = row
+            .iter()
+            .find(|value| !value.is_empty())
+            .is_some_and(|first| first.text().starts_with("# "))
+            && row.iter().all(|value| value.number().is_none());
+        record.is_total = self.markup.total_lines.contains(&line);
         Ok(true)
     }
 

@@ -69,7 +69,7 @@ fn spellings_are_one_category_in_fitting_and_in_predicting() {
     let training = cycle(&cells, &Roles::default());
     assert_eq!(names(&training), ["sud", "Île nord"]);
     assert_eq!(training.notes[0], Note::Spellings { columns: vec![("c".into(), 8)] });
-    assert_eq!(codes_of(&training, &["ÎLE\u{202f}NORD", "Sud"]), [1, 0]);
+    assert_eq!(codes_of(&training, &["ÎLE\u{202f}NORD", "Sud.", "ｓｕｄ"]), [1, 0, 0]);
 }
 
 #[test]

@@ -101,6 +101,10 @@ fn one_unit_in_every_cell_is_read_and_remembered() {
         (["1e3 m²", "2 m²"], 1000.0),
         (["CHF 1'200", "CHF 5"], 1200.0),
         (["6:00 PM", "9:30 AM"], 0.75),
+        (["6:00 p.m.", "6:35 a.m."], 0.75),
+        (["1 days 06:00:00", "0 days 01:00:00"], 1.25),
+        (["-1 day, 18:00:00", "1:00:00"], -0.25),
+        (["3,98,239", "11,72,350"], 398_239.0),
     ];
     for (cells, expected) in cases {
         assert_eq!(first(&cells), expected);
@@ -114,17 +118,41 @@ fn one_unit_in_every_cell_is_read_and_remembered() {
 #[test]
 fn mixed_units_are_an_error() {
     for (usual, other) in [("# kg", "# g"), ("#k", "#"), ("$#", "€#"), ("#:30", "1:#:30")] {
-        for period in [2, 7] {
+        for period in [2, 5] {
             let cell = |i: usize| if i % period == 1 { other } else { usual };
             let text = text("x,z,y", 20, |i| {
                 format!("{},1,{i}", cell(i).replace('#', &(10 + i).to_string()))
             });
             match train(&text) {
-                Ok(training) => assert!(usual.contains(':') && training.left_out == ["x"]),
+                Ok(training) => {
+                    assert!(usual.contains(':') && training.left_out == ["x"], "{usual} {period}")
+                }
                 Err(error) => mentions(error, &["unit"]),
             }
         }
     }
     let codes = train(&table(&["1st", "2nd", "3rd"])).unwrap();
     assert_eq!(categories(&codes.inputs.columns()[0]).names().len(), 3);
+}
+
+#[test]
+fn percentages_and_bare_numbers_are_never_mixed() {
+    let column = |period: usize| {
+        text("x,y", 40, |i| format!("{}{},{i}", 10 + i, if i % period == 0 { "%" } else { "" }))
+    };
+    mentions(train(&column(2)).unwrap_err(), &["`11`", "unit, `%`"]);
+    assert!(numbers(&train(&column(40)).unwrap(), "x")[0].is_nan());
+    let shares = train(&column(1)).unwrap();
+    assert_eq!(later(&shares, "x\n45%\n0.45\n"), [0.45; 2]);
+    mentions(first_input(&shares, "x\n45\n").unwrap_err(), &["`45`", "unit, `%`"]);
+}
+
+#[test]
+fn a_time_without_an_offset_is_on_the_clock_of_the_training_times() {
+    let (winter, summer) = ("2024-01-31 21:00+09:00", "2024-07-31 21:00+10:00");
+    let local = "x\n2024-01-31 21:00\n";
+    assert_eq!(later(&train(&table(&[winter])).unwrap(), local), [DAY + 0.5]);
+    let varying = train(&table(&[winter, summer])).unwrap();
+    mentions(first_input(&varying, local).unwrap_err(), &["line 2", "no offset", "had several"]);
+    mentions(train(&table(&[winter, "2024-01-31 21:00"])).unwrap_err(), &["line 3", "no offset"]);
 }

@@ -86,3 +86,16 @@ fn a_byte_order_mark_overrides_the_given_encoding() {
     let table = Table::from_reader("\u{feff}größe,y\n1,2\n".as_bytes(), &options).unwrap();
     mentions(&table.names()[0], &["größe"]);
 }
+
+#[test]
+fn a_table_with_too_many_values_is_refused_without_being_read() {
+    // Rows are only counted, so the short ones stand in for long ones.
+    let wide =
+        text(&(0..=5000).map(|column| format!("c{column},")).collect::<String>(), 200, |_| {
+            "1,".repeat(5001)
+        });
+    let check =
+        |more: usize| open(&(wide.clone() + &"1\n".repeat(more))).check_size(&Roles::default());
+    assert_eq!(check(99_800), Ok(()));
+    mentions(check(99_801).unwrap_err(), &["limit of 500000000 values"]);
+}

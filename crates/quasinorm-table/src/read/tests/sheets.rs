@@ -1,6 +1,6 @@
 //! Workbooks as people lay them out.
 
-use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
+use rust_xlsxwriter::{Format, Formula, TableColumn, TableFunction, Workbook, Worksheet};
 
 use super::*;
 
@@ -107,4 +107,27 @@ fn hours_are_fractions_of_a_day_even_beyond_the_first() {
     assert_eq!(with_first(0.0, "h:mm"), hours);
     assert_eq!(with_first(0.0, "[h]:mm"), hours);
     assert_eq!(with_first(25569.0, "yyyy-mm-dd").as_numbers().unwrap()[..2], [-25567.0, 0.25]);
+}
+
+#[test]
+fn a_tables_declared_totals_are_left_out() {
+    let mut sheet = table_at(0, 0);
+    let columns = [
+        TableColumn::new().set_total_label("Ergebnis"),
+        TableColumn::new().set_total_function(TableFunction::Sum),
+    ];
+    sheet
+        .add_table(
+            0,
+            0,
+            9,
+            1,
+            &rust_xlsxwriter::Table::new().set_columns(&columns).set_total_row(true),
+        )
+        .unwrap();
+    let training = read(sheet).unwrap();
+    assert_eq!(
+        (numbers(&training, "x"), &training.notes[..]),
+        (&X[..], &[Note::Totals { lines: vec![10] }][..])
+    );
 }

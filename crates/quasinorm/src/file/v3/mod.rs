@@ -27,6 +27,9 @@ pub(super) struct File<N = Noise> {
     schema: Option<Schema>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     notations: Vec<Notation>,
+    /// Whether it was fitted for version 2, and so reads some cells as that did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_migrated: bool,
     /// The width of the matrix that was fitted, or `None` if the schema's columns were.
     matrix_columns: Option<usize>,
     inputs: Vec<Input>,
@@ -61,6 +64,7 @@ impl File {
         Self {
             schema: model.schema.as_ref().map(Schema::save),
             notations: notations.map(Notation::save).collect(),
+            is_migrated: model.schema.as_ref().is_some_and(|schema| schema.is_before_version_3),
             matrix_columns: (!current.is_typed).then_some(model.inputs),
             inputs: current.inputs.iter().map(Input::save).collect(),
             targets: current.targets.iter().map(Target::save).collect(),
@@ -73,6 +77,7 @@ impl<N: Into<Noise>> File<N> {
         let mut schema = self.schema.map(Schema::load);
         if let Some(schema) = &mut schema {
             schema.notations = self.notations.into_iter().map(Notation::load).collect();
+            schema.is_before_version_3 = self.is_migrated;
         }
         let columns = match (self.matrix_columns, &schema) {
             (Some(columns), _) => columns,

@@ -9,6 +9,14 @@ pub(super) struct Notation {
     decimal: Option<Decimal>,
     date_order: Option<DateOrder>,
     unit: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    zone: Option<Zone>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Zone {
+    Fixed(i32),
+    Varying,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +45,10 @@ impl Notation {
                 _ => unreachable!("the table crate is pinned, so it gains no variant unseen"),
             }),
             unit: notation.unit.clone(),
+            zone: notation.zone.map(|zone| match zone {
+                table::Zone::Fixed(offset) => Zone::Fixed(offset),
+                table::Zone::Varying => Zone::Varying,
+            }),
         }
     }
 
@@ -51,6 +63,10 @@ impl Notation {
             DateOrder::MonthFirst => table::DateOrder::MonthFirst,
         });
         notation.unit = self.unit;
+        notation.zone = self.zone.map(|zone| match zone {
+            Zone::Fixed(offset) => table::Zone::Fixed(offset),
+            Zone::Varying => table::Zone::Varying,
+        });
         (self.column, notation)
     }
 }
