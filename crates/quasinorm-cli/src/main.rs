@@ -16,11 +16,12 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use commands::{fit, generate, predict, score};
+use commands::{apply, fit, generate, predict, score};
 
 const EXAMPLES: &str = "Examples:
   quasinorm generate -o demo.csv
   quasinorm fit demo.csv --review review.xlsx --report report.html
+  quasinorm apply review.xlsx -o clean.csv
   quasinorm predict model.ron demo.csv --interval 0.9
   quasinorm score model.ron demo.csv";
 
@@ -30,6 +31,8 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     /// Fit a model to a table, and find its wrong rows
     Fit(Box<fit::Arguments>),
+    /// Carry out a review's decisions, and write the clean table
+    Apply(apply::Arguments),
     /// Add a model's predictions to a table
     Predict(predict::Arguments),
     /// Measure a model's error on a labelled table
@@ -49,6 +52,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     silence_caught_panics();
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Apply(arguments) => apply::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Score(arguments) => score::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),

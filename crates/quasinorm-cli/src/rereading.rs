@@ -7,10 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use quasinorm::{Fit, Schema};
-use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
+use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, ToCheck, TrainingReview};
 use quasinorm_table::{Batches, Roles, Style, Table, Training, Writer};
 use tempfile::SpooledTempFile;
 
+use crate::lists::ReviewWriter;
 use crate::reading::Options;
 
 /// A stream's copy stays in memory up to this size, so that a small table needs no temporary folder.
@@ -44,20 +45,34 @@ impl Read for Copying<'_> {
     }
 }
 
+/// What a path gives, unless it is a file or a folder, which can be read again.
+fn stream(path: &Path) -> io::Result<Option<Box<dyn Read>>> {
+    Ok(match path {
+        _ if path == Path::new("-") => Some(Box::new(io::stdin())),
+        _ if path.is_file() || path.is_dir() => None,
+        _ => Some(Box::new(File::open(path)?)),
+    })
+}
+
 impl<'a> Data<'a> {
     /// Refuses a table that is too large for a fit with these `roles`, before any of it is held in memory.
     pub(crate) fn new(path: &'a Path, options: &'a Options, roles: &Roles) -> Result<Self> {
-        let is_standard = path == Path::new("-");
-        if !is_standard && (path.is_file() || path.is_dir()) {
+        let Some(stream) = stream(path)? else {
             if path.metadata()?.len() > LARGE_FILE_BYTES {
                 options.open(path)?.check_size(roles)?;
             }
             return Ok(Self { path, options, copy: None });
-        }
+        };
         let mut copy = SpooledTempFile::new(SPOOLED_BYTES);
-        let stream: Box<dyn Read> =
-            if is_standard { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         Table::from_reader(Copying(stream, &mut copy), &options.to_library())?.check_size(roles)?;
+        Ok(Self { path, options, copy: Some(copy) })
+    }
+
+    /// For a table that is never held in memory.
+    pub(crate) fn of_any_size(path: &'a Path, options: &'a Options) -> Result<Self> {
+        let Some(stream) = stream(path)? else { return Ok(Self { path, options, copy: None }) };
+        let mut copy = SpooledTempFile::new(SPOOLED_BYTES);
+        io::copy(&mut Copying(stream, &mut copy), &mut io::sink())?;
         Ok(Self { path, options, copy: Some(copy) })
     }
 
@@ -85,20 +100,21 @@ impl<'a> Data<'a> {
         &mut self,
         training: &Training,
         fit: &Fit,
+        list: ToCheck,
         style: Style,
         output: impl Write + Send,
     ) -> Result<()> {
         let schema = fit.model.schema().context("a model of a frame has a schema")?;
         let added = ReviewedRows::empty().columns(schema);
         let batches = self.open()?.second_pass(schema)?.replacing_review(&added);
-        let mut writer = Writer::new(output, style, &batches, &added)?;
+        let mut writer = ReviewWriter::new(output, style, &batches, &added, list)?;
         let mut review = TrainingReview::new(training, fit, REVIEW_COVERAGE);
         for batch in batches {
             let batch = batch?;
             writer.write(&batch, &review.next_rows(&batch)?.columns(schema))?;
         }
         ensure!(review.is_complete(), "the table changed during the fit; fit it again");
-        Ok(writer.finish()?)
+        writer.finish()
     }
 
     /// The cells that these training `rows` have in the named columns.

@@ -89,9 +89,12 @@ impl<'a> Case<'a> {
         let estimate = Estimate::strict(self, evidence, None);
         let (deviation, mut mixture) = (estimate.deviation(), estimate.mixture);
         masses::add(&mut mixture, self, evidence);
+        self.learn_decisions(&mut mixture, evidence, &Order::default());
 
         let repair = |verdict: &Verdict| {
-            verdict.mend(&[]).filter(|_| verdict.cause(&[]).is_some_and(is_gross))
+            verdict
+                .mend(&[])
+                .filter(|_| !verdict.is_decided && verdict.cause(&[]).is_some_and(is_gross))
         };
         let all: Vec<usize> = (0..self.data.labels.len()).collect();
         let found =
@@ -125,11 +128,13 @@ impl<'a> Case<'a> {
             let judge = |(&row, expected): (&usize, &Expectation)| {
                 let neighbours = order.neighbours(row, labels, evidence.predictions);
                 let observed = mixture.observe(labels[row], neighbours);
-                take(
-                    row,
-                    mixture.verdict(&observed, expected, self.leads.of(row), real_share),
-                    expected,
-                )
+                let verdict = mixture.verdict(&observed, expected, self.leads.of(row), real_share);
+                let decided = self
+                    .data
+                    .rules
+                    .decision(row)
+                    .map(|own| own.is_wrong && own.label == labels[row]);
+                take(row, decided.map_or(verdict, |is_wrong| verdict.decided(is_wrong)), expected)
             };
             rows.iter().zip(&expected).map(judge).collect::<Vec<T>>()
         };

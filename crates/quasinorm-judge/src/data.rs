@@ -7,7 +7,8 @@ use crate::common::{self, Common};
 use crate::covariates::Place;
 use crate::digits::Precision;
 use crate::limits::rounding_step;
-use crate::{Covariates, Error};
+use crate::precedents::Votes;
+use crate::{Covariates, Decided, Error};
 
 /// Which rows there are, and how they relate. The last three lists have an entry for every label.
 #[derive(Clone, Debug)]
@@ -60,9 +61,28 @@ pub struct Rules {
     /// Whether the model is a straight line by choice. A near miss may then be the line's own, and
     /// its predictions are not held to the labels' range.
     pub is_line: bool,
+    /// A reviewer's decisions, at most one for each row that has a label.
+    pub decided: Vec<Decided>,
+    /// Further rows that a model had better not see, such as the rest of a source that was found wrong.
+    pub set_aside: Vec<usize>,
 }
 
 impl Rules {
+    pub(crate) fn votes_on(&self, value: f64) -> Votes {
+        self.decided
+            .iter()
+            .filter(|decided| decided.label == value)
+            .map(|decided| decided.is_wrong)
+            .collect()
+    }
+
+    pub(crate) fn decision(&self, row: usize) -> Option<&Decided> {
+        self.decided
+            .binary_search_by_key(&row, |decided| decided.row)
+            .ok()
+            .map(|index| &self.decided[index])
+    }
+
     /// Whether the caller has settled that a common value is real.
     pub(crate) fn settles(&self, value: f64) -> bool {
         self.takes_labels_as_given || self.valid.contains(&value)
@@ -96,7 +116,7 @@ pub struct Data<'a> {
 
 impl<'a> Data<'a> {
     /// Takes finite labels, of which at least one is learnt from. Any other row may have NaN for none.
-    pub fn new(labels: &'a [f64], rows: &'a Rows, rules: Rules) -> Result<Self, Error> {
+    pub fn new(labels: &'a [f64], rows: &'a Rows, mut rules: Rules) -> Result<Self, Error> {
         let Rows { shuffled, sample_size, order, weights, clusters, is_counted } = rows;
         let count = labels.len();
         for &label in labels.iter().filter(|label| !label.is_nan()) {
@@ -115,6 +135,18 @@ impl<'a> Data<'a> {
                 "one that has a label",
             )?;
         }
+        rules.decided.sort_by_key(|decided| decided.row);
+        for decided in &rules.decided {
+            let has_label = labels.get(decided.row).is_some_and(|label| !label.is_nan());
+            require::count("a decided row", decided.row, has_label, "one that has a label")?;
+            require::finite("a decided label", decided.label)?;
+        }
+        let wrong = rules.decided.iter().filter(|own| own.is_wrong && own.label == labels[own.row]);
+        rules.set_aside.extend(wrong.map(|decided| decided.row));
+        rules.set_aside.sort_unstable();
+        for &row in &rules.set_aside {
+            require::count("a row to set aside", row, row < count, "one that exists")?;
+        }
         let sample = head(shuffled, *sample_size);
         require::some("the size of the sample", sample.len())?;
         let ascending = sorted(pick(labels, shuffled));
@@ -122,6 +154,13 @@ impl<'a> Data<'a> {
         let span = quantile(&ascending, 1.0 - BEYOND_GRADES) - quantile(&ascending, BEYOND_GRADES);
         let precision = Precision::of(head(sample, PRECISION_ROWS).iter().map(|&row| labels[row]));
         let clusters = Clusters(clusters);
+        let mut common = common::find(&ascending, step, &rules);
+        for common in &mut common {
+            if rules.votes_on(common.value).settle() == Some(false) {
+                rules.valid.push(common.value);
+                common.is_code = false;
+            }
+        }
         Ok(Self {
             labels,
             rows: shuffled,
@@ -133,7 +172,7 @@ impl<'a> Data<'a> {
             step,
             is_graded: step > 0.0 && span <= MOST_GRADES * step,
             precision,
-            common: common::find(&ascending, step, &rules),
+            common,
             has_weights: sample.iter().any(|&row| weights[row] != weights[sample[0]]),
             rules,
         })

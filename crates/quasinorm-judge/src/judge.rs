@@ -111,7 +111,7 @@ impl Judge {
         label: f64,
         expected: &Expectation,
     ) -> Verdict {
-        if verdict.is_flagged() {
+        if verdict.is_flagged() && !verdict.is_decided {
             let (lower, upper) = self.interval(expected, PLAUSIBLE_COVERAGE);
             verdict.is_inside = (lower..=upper).contains(&label);
         }

@@ -6,6 +6,8 @@ use crate::judge::Parts;
 use crate::limits::Limits;
 use crate::mean::Mean;
 use crate::mixture::Mixture;
+use crate::precedents::Oddity;
+use crate::proposals::{self, Candidate};
 use crate::wrong::neighbour::Order;
 use crate::{Case, Cause, Conversion, Data, Error, Evidence, Judge, Leads, Verdict};
 
@@ -22,8 +24,10 @@ pub struct Judgement {
     pub flagged: Vec<(usize, Verdict)>,
     /// The rows that the data cannot tell real from wrong, in ascending order.
     pub undecided: Vec<usize>,
-    /// What was found about many rows at once.
-    pub patterns: Vec<Pattern>,
+    /// What was found about many rows at once, each with those rows.
+    pub patterns: Vec<(Pattern, Vec<usize>)>,
+    /// The few rows on which a reviewer's decisions would settle the most, the best first.
+    pub proposals: Vec<usize>,
 }
 
 /// Something that concerns a number of `rows` at once.
@@ -42,8 +46,9 @@ pub enum Pattern {
     Stuck { value: f64, rows: usize, first_row: usize },
     /// The labels of a stretch, or of the source that `first_row` has in a `column`, are in another unit.
     OtherUnit { cause: Cause, column: Option<usize>, rows: usize, first_row: usize },
-    /// Some labels are a converted copy of the rest, and no covariate says which. A small one `is_flagged`.
-    SecondPopulation { conversion: Conversion, rows: usize, is_flagged: bool },
+    /// Some labels are a converted copy of the rest, and no covariate says which. A small one `is_flagged`,
+    /// unless a reviewer's decisions say otherwise: then it `is_settled`.
+    SecondPopulation { conversion: Conversion, rows: usize, is_flagged: bool, is_settled: bool },
 }
 
 /// Fewer rows than this are no pattern.
@@ -76,6 +81,9 @@ impl Judgement {
         self.flagged.retain(|flagged| !speaks_for(flagged.0));
         self.flagged.extend(other.flagged.iter().filter(|flagged| speaks_for(flagged.0)));
         self.flagged.sort_by_key(|flagged| flagged.0);
+        self.proposals.retain(|&row| !speaks_for(row));
+        self.proposals.splice(..0, other.proposals.iter().copied().filter(|&row| speaks_for(row)));
+        self.proposals.truncate(proposals::PROPOSALS);
     }
 
     /// How much a row counts in a mean over the real labels: its probability of being real. One that
@@ -126,7 +134,8 @@ impl Judge {
         let estimate = Estimate::strict(&case, evidence, None).lenient();
         let (deviation, mut mixture) = (estimate.deviation(), estimate.mixture);
         masses::add(&mut mixture, &case, evidence);
-        mixture.wrong = self.0.mixture.wrong.clone();
+        let Mixture { wrong, valid, precedents, .. } = self.0.mixture.clone();
+        mixture = Mixture { wrong, valid, precedents, ..mixture };
 
         let weights = vec![1.0; data.labels.len()];
         let quantiles = Quantiles::estimate(&case, evidence, &mixture.real, &weights);
@@ -144,9 +153,11 @@ impl Case<'_> {
         let data = self.data;
         data.check(evidence.predictions)?;
         let order = Order::new(data, &self.scale, evidence.predictions);
-        let (estimate, rival) = Estimate::strict(self, evidence, Some(&order)).weighed(data);
+        let (estimate, rival) = Estimate::strict(self, evidence, Some(&order))
+            .weighed(data, |mixture| self.agreement(mixture, evidence, &order));
         let (deviation, mut mixture) = (estimate.deviation(), estimate.mixture);
         masses::add(&mut mixture, self, evidence);
+        self.learn_decisions(&mut mixture, evidence, &order);
 
         // The intervals come from the sample's real labels, and the flags then need the intervals.
         let mut weights = vec![0.0; data.labels.len()];
@@ -176,11 +187,14 @@ impl Case<'_> {
         let all: Vec<usize> = (0..labels.len()).collect();
         let found = self.each_verdict(mixture, evidence, order, &all, |row, verdict, expected| {
             let verdict = judge.placed(verdict, labels[row], expected);
-            let is_undecided =
-                verdict.is_of_the_twin() || is_doubted(labels[row]) && !verdict.is_flagged();
+            let is_undecided = !verdict.is_decided
+                && (verdict.is_of_the_twin() || is_doubted(labels[row]) && !verdict.is_flagged());
+            let common_value = Some(labels[row]).filter(|&label| self.data.is_common(label));
+            let candidate =
+                Candidate::new(row, common_value, &verdict, &mixture.precedents).map(Box::new);
             // Most rows are not flagged, and need no room for a verdict.
             let flagged = verdict.is_flagged().then(|| Box::new(verdict));
-            (verdict.wrong_probability(), verdict.score(), is_undecided, flagged)
+            (verdict.wrong_probability(), verdict.score(), is_undecided, flagged, candidate)
         });
         Judgement {
             predictions: evidence.predictions.to_vec(),
@@ -189,6 +203,9 @@ impl Case<'_> {
             undecided: all.iter().copied().filter(|&row| found[row].2).collect(),
             flagged: all.iter().filter_map(|&row| Some((row, **found[row].3.as_ref()?))).collect(),
             patterns: self.leads.patterns.clone(),
+            proposals: proposals::choose(
+                found.iter().filter_map(|one| one.4.as_deref().copied()).collect(),
+            ),
         }
     }
 
@@ -202,14 +219,18 @@ impl Case<'_> {
     ) {
         let data = self.data;
         let mut rows = data.order.to_vec();
-        rows.retain(|&row| judgement.verdict(row).is_none() && !data.is_common(data.labels[row]));
+        rows.retain(|&row| {
+            judgement.verdict(row).is_none()
+                && !data.is_common(data.labels[row])
+                && data.rules.decision(row).is_none()
+        });
         let suspect = |row, verdict: Verdict, _: &_| verdict.is_flagged().then_some(row);
         let suspects = self.each_verdict(rival, evidence, order, &rows, suspect);
         let suspects: Vec<usize> = suspects.into_iter().flatten().collect();
         if suspects.len() as f64
             >= (NOTABLE_SHARE * data.rows.len() as f64).max(LEAST_PATTERN_ROWS as f64)
         {
-            judgement.patterns.push(Pattern::LongTail { rows: suspects.len() });
+            judgement.patterns.push((Pattern::LongTail { rows: suspects.len() }, suspects.clone()));
             judgement.undecided.extend(suspects);
             judgement.undecided.sort_unstable();
             judgement.undecided.dedup();
@@ -217,7 +238,7 @@ impl Case<'_> {
     }
 
     /// What each common value has proved to be, and the second population.
-    fn patterns(&self, judge: &Judge, judgement: &Judgement) -> Vec<Pattern> {
+    fn patterns(&self, judge: &Judge, judgement: &Judgement) -> Vec<(Pattern, Vec<usize>)> {
         let (data, Parts { mixture, limits, .. }) = (self.data, &judge.0);
         let mut patterns = Vec::new();
         for &crate::common::Common { value, is_code, .. } in &data.common {
@@ -230,26 +251,33 @@ impl Case<'_> {
             let mass = mixture.real.masses.iter().find(|mass| mass.value == value);
             let is_placeholder = mass.is_some_and(|mass| mass.placeholders > 0.0);
             if is_code || is_placeholder && wrong.len() >= LEAST_PATTERN_ROWS {
-                patterns.push(Pattern::Placeholder { value, rows: wrong.len() });
+                patterns.push((Pattern::Placeholder { value, rows: wrong.len() }, wrong.clone()));
             }
             let is_notable = [limits.floor, limits.cap].contains(&Some(value))
                 || real.len() as f64 >= NOTABLE_SHARE * data.rows.len() as f64;
             if mass.is_some_and(|mass| mass.doubt > 0.0) {
-                patterns.push(Pattern::UndecidedValue { value, rows: real.len() });
+                patterns.push((Pattern::UndecidedValue { value, rows: real.len() }, real));
             } else if is_notable && real.len() > wrong.len().max(LEAST_PATTERN_ROWS) {
-                patterns.push(Pattern::Real { value, rows: real.len() });
+                patterns.push((Pattern::Real { value, rows: real.len() }, Vec::new()));
             }
         }
         if let Some(twin) = mixture.twin {
-            let is_flagged = twin.doubt() > 0.5;
+            let settled = mixture.precedents.on(Oddity::Twin).settle();
+            let is_flagged = settled.unwrap_or(twin.doubt() > 0.5);
             let is_member = |&&row: &&usize| {
                 !data.is_common(data.labels[row])
                     && (judgement.verdict(row).is_some() || !is_flagged)
             };
-            let rows = judgement.undecided.iter().filter(is_member).count();
-            let pattern =
-                Pattern::SecondPopulation { conversion: twin.conversion, rows, is_flagged };
-            patterns.extend((rows >= LEAST_PATTERN_ROWS).then_some(pattern));
+            let members: Vec<usize> =
+                judgement.undecided.iter().filter(is_member).copied().collect();
+            let (conversion, rows) = (twin.conversion, members.len());
+            let pattern = Pattern::SecondPopulation {
+                conversion,
+                rows,
+                is_flagged,
+                is_settled: settled.is_some(),
+            };
+            patterns.extend((rows >= LEAST_PATTERN_ROWS).then_some((pattern, members)));
         }
         patterns
     }

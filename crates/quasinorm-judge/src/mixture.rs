@@ -3,6 +3,7 @@
 
 use crate::Cause;
 use crate::digits::{Decimal, Precision};
+use crate::precedents::Precedents;
 use crate::real::{Expectation, Position, Real};
 use crate::wrong::neighbour::Neighbours;
 use crate::wrong::unit::Conversion;
@@ -21,6 +22,8 @@ pub struct Mixture {
     pub precision: Precision,
     /// Labels that the user has said are real.
     pub valid: Vec<f64>,
+    /// What a reviewer has decided of odd labels.
+    pub precedents: Precedents,
 }
 
 /// A converted copy of the real labels, which looks the same whether it is real or not.

@@ -2,6 +2,8 @@
 
 use crate::leads::Lead;
 use crate::mixture::{Mixture, Observation, Way};
+use crate::precedents::{Oddity, Profile, Votes};
+use crate::wrong::is_gross;
 use crate::{Cause, Expectation};
 
 /// The score of a label that is as likely wrong as real. One that scores more is flagged.
@@ -23,6 +25,9 @@ pub struct Verdict {
     mend: Option<(f64, f64)>,
     /// Whether the label lies where most of the row's real ones do.
     pub(crate) is_inside: bool,
+    /// Whether it is a reviewer's own.
+    pub(crate) is_decided: bool,
+    pub(crate) profile: Profile,
 }
 
 /// Another account of a flagged row, such as a mistyped input.
@@ -33,6 +38,52 @@ pub struct Rival {
 }
 
 impl Verdict {
+    /// That on a label that is real, by the user's word.
+    const REAL: Self = Self {
+        real: 1.0,
+        wrong: 0.0,
+        twin: 0.0,
+        cause: None,
+        mend: None,
+        is_inside: false,
+        is_decided: true,
+        profile: Profile { named: None, far: 0.0, distance: 0.0 },
+    };
+
+    /// The verdict on a label that a reviewer has corrected to this value.
+    pub fn corrected(value: f64) -> Self {
+        Self {
+            real: f64::MIN_POSITIVE,
+            wrong: 1.0,
+            mend: Some((value, f64::INFINITY)),
+            ..Self::REAL
+        }
+    }
+
+    /// The verdict, once a reviewer has decided on this very label. A wrong one keeps its cause.
+    pub(crate) fn decided(self, is_wrong: bool) -> Self {
+        match is_wrong {
+            true => Self {
+                real: 0.0,
+                wrong: self.wrong.max(f64::MIN_POSITIVE),
+                is_decided: true,
+                ..self
+            },
+            false => Self::REAL,
+        }
+    }
+
+    /// Gives these `shares` of the probability to its being real and wrong.
+    fn follow(&mut self, shares: Votes) {
+        let (total, kept) = (self.real + self.wrong, (1.0 - shares.real - shares.wrong).max(0.0));
+        let wrong = kept * self.wrong + shares.wrong * total;
+        // A decision says nothing of the cause, so the causes keep their shares.
+        let factor = if self.wrong > self.real { wrong / self.wrong } else { 0.0 };
+        self.cause.iter_mut().for_each(|cause| cause.1 *= factor);
+        self.mend.iter_mut().for_each(|mend| mend.1 *= factor.min(1.0));
+        (self.real, self.wrong) = (kept * self.real + shares.real * total, wrong);
+    }
+
     /// The probability that the label is wrong, or NaN if the row has none.
     pub fn wrong_probability(&self) -> f64 {
         self.wrong / (self.wrong + self.real)
@@ -103,8 +154,7 @@ impl Mixture {
         lead: Option<&Lead>,
         real_share: f64,
     ) -> Verdict {
-        let mut verdict =
-            Verdict { real: 1.0, wrong: 0.0, twin: 0.0, cause: None, mend: None, is_inside: false };
+        let mut verdict = Verdict { is_decided: false, ..Verdict::REAL };
         if observed.label.is_nan() {
             return Verdict { wrong: f64::NAN, ..verdict };
         }
@@ -113,13 +163,16 @@ impl Mixture {
         }
         verdict.real = f64::MIN_POSITIVE;
         let mut accounts: Vec<(Cause, Option<f64>, f64)> = Vec::new();
-        self.weigh(observed, expected, real_share, |way, weight| match way {
-            Way::Scatter | Way::Mass => verdict.real += weight,
+        let (mut scatter, mut mass) = (0.0, 0.0);
+        let position = self.weigh(observed, expected, real_share, |way, weight| match way {
+            Way::Scatter => scatter = weight,
+            Way::Mass => mass = weight,
             Way::Twin => verdict.twin = weight,
             Way::Unrelated => verdict.wrong += weight,
             Way::Placeholder => accounts.push((Cause::Placeholder, None, weight)),
             Way::Slip(index, mend) => accounts.push((self.wrong.slips[index].0, mend, weight)),
         });
+        verdict.real = verdict.real + scatter + mass;
         let doubt = self.twin.map_or(0.0, |twin| twin.doubt());
         verdict.real += (1.0 - doubt) * verdict.twin;
         verdict.wrong += doubt * verdict.twin;
@@ -135,8 +188,43 @@ impl Mixture {
         if verdict.wrong > verdict.real {
             explain(&mut verdict, &accounts);
         }
+        let ordinary =
+            mass + scatter * self.real.sides[position.side].core_share(position.distance);
+        let distance = if position.side == 1 { position.distance } else { -position.distance };
+        verdict.profile = profile(&verdict, &accounts, ordinary, distance);
+        if !self.precedents.is_empty() {
+            verdict.follow(self.precedents.shares(&verdict.profile));
+        }
         verdict
     }
+}
+
+/// `ordinary` is the weight of the core and of any point mass. A slip of one digit can explain almost
+/// any far label, so it is no kind of its own.
+fn profile(
+    verdict: &Verdict,
+    accounts: &[(Cause, Option<f64>, f64)],
+    mut ordinary: f64,
+    distance: f64,
+) -> Profile {
+    let mut named = Tally(Vec::new());
+    if verdict.twin > 0.0 {
+        named.add(Oddity::Twin, verdict.twin);
+    }
+    for &(cause, _, weight) in accounts {
+        match cause {
+            Cause::Placeholder => ordinary += weight,
+            Cause::CommonFactor(_) | Cause::StuckRun | Cause::Swap { .. } => {
+                named.add(Oddity::Cause(cause), weight)
+            }
+            _ if is_gross(cause) => named.add(Oddity::Cause(cause), weight),
+            _ => {}
+        }
+    }
+    let total = verdict.real + verdict.wrong;
+    let named = named.heaviest().map(|(oddity, weight)| (oddity, (weight / total).min(1.0)));
+    let far = (1.0 - ordinary / total - named.map_or(0.0, |named| named.1)).max(0.0);
+    Profile { named, far, distance }
 }
 
 /// Finds the likeliest cause and mend. Slips that undo to one value are one explanation, under the

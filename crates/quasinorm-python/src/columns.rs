@@ -5,7 +5,7 @@ use numpy::IntoPyArray;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3_arrow::PyArray;
-use quasinorm_table::Added;
+use quasinorm_table::{Added, Value};
 
 use crate::worker::Refusal;
 
@@ -28,6 +28,7 @@ impl Results {
                 (Added::Numbers(all), Added::Numbers(new)) => all.extend(new),
                 (Added::Truths(all), Added::Truths(new)) => all.extend(new),
                 (Added::Texts(all), Added::Texts(new)) => all.extend(new),
+                (Added::Decisions(all), Added::Decisions(new)) => all.extend(new),
                 _ => unreachable!("a column keeps its type"),
             }
         }
@@ -42,7 +43,21 @@ impl Results {
                 truths.into_pyarray(py).into_py_any(py)
             }
             Added::Texts(texts) => texts.into_py_any(py),
+            Added::Decisions(cells) => {
+                let cells =
+                    cells.into_iter().map(|cell| object(py, cell)).collect::<PyResult<Vec<_>>>()?;
+                cells.into_pyarray(py).into_py_any(py)
+            }
         };
         self.0.into_iter().map(|(name, cells)| Ok((name, convert(cells)?))).collect()
+    }
+}
+
+/// A float, a string or `None`.
+pub(crate) fn object(py: Python<'_>, value: Option<Value>) -> PyResult<Py<PyAny>> {
+    match value {
+        Some(Value::Number(number)) => number.into_py_any(py),
+        Some(Value::Text(text)) => text.into_py_any(py),
+        None => Ok(py.None()),
     }
 }

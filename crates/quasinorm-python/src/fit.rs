@@ -38,6 +38,8 @@ pub(crate) struct Fit {
     all_rows_errors: Vec<f64>,
     #[pyo3(get)]
     errors: Vec<Vec<(&'static str, Option<String>, f64)>>,
+    #[pyo3(get)]
+    rows_to_check: Vec<Vec<u64>>,
     /// For each target, and each of the frame's columns.
     #[pyo3(get)]
     importances: Vec<Vec<f64>>,
@@ -122,6 +124,9 @@ impl Fit {
             expected_errors: fit.targets.iter().map(|target| target.expected_error).collect(),
             all_rows_errors: fit.targets.iter().map(|target| target.all_rows_error).collect(),
             errors: (0..fit.targets.len()).map(|target| summary.errors(target)).collect(),
+            rows_to_check: (0..fit.targets.len())
+                .map(|target| summary.lines_to_check(target))
+                .collect(),
             importances,
             suspects: summary
                 .suspects()

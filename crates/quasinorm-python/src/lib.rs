@@ -3,6 +3,7 @@
 #![cfg(feature = "extension")]
 
 mod columns;
+mod edits;
 mod fit;
 mod model;
 mod outside;
@@ -12,5 +13,5 @@ mod worker;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{fit::Fit, model::Model, outside::review_predictions};
+    use super::{edits::read_edits, fit::Fit, model::Model, outside::review_predictions};
 }

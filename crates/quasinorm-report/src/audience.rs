@@ -2,6 +2,8 @@
 
 use quasinorm_table::message::{Argument, Flag, Message, Part};
 
+use crate::text::separated;
+
 /// Whom a message is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Audience {
@@ -23,7 +25,8 @@ impl Audience {
         let span = |part: &Part| match part {
             Part::Name(name) => (name.clone(), true),
             Part::Option(..) => (self.part(part), true),
-            Part::Words(_) | Part::Line(_) => (self.part(part), false),
+            Part::Words(words) => (separated(words), false),
+            Part::Line(_) | Part::Lines(_) => (self.part(part), false),
         };
         message.parts().iter().map(span).collect()
     }
@@ -31,6 +34,7 @@ impl Audience {
     fn part(self, part: &Part) -> String {
         match (self, part) {
             (Self::Python, Part::Line(row)) => format!("row {row}"),
+            (Self::Python, Part::Lines(rows)) => Part::numbered("row", rows),
             (Self::Python, Part::Option(flag, argument)) => parameter(*flag, argument.as_ref()),
             (Self::Python, Part::Words(_) | Part::Name(_)) | (Self::Command, _) => part.to_string(),
         }

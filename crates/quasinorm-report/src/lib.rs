@@ -2,6 +2,8 @@
 
 mod audience;
 mod cause;
+mod checklist;
+mod groups;
 mod notes;
 mod page;
 mod patterns;
@@ -12,6 +14,7 @@ mod text;
 mod unusual;
 
 pub use audience::Audience;
+pub use checklist::ToCheck;
 pub use predictions::{Wanted, predictions};
 pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
 pub use summary::Summary;

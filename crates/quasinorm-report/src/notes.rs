@@ -127,6 +127,7 @@ impl Wording<'_> {
         let line = |row| Part::Line(self.training.inputs.line(row).unwrap_or_default());
         Some(match finding {
             Finding::OtherUnit { .. }
+            | Finding::FaultySource { .. }
             | Finding::Giveaway { .. }
             | Finding::SecondPopulation { .. }
             | Finding::LongTail { .. }

@@ -57,16 +57,49 @@ fn pattern(training: &Training, finding: Finding) -> Option<Pattern> {
                 fields: json!({ "kind": "giveaway", "rows": hidden_rows, "input": name(column) }),
             }
         }
-        Finding::SecondPopulation { factor, offset, rows, is_flagged, readings, .. } => {
-            let side = if offset > 0.0 { "above" } else { "below" };
-            let how = match (factor, offset) {
-                (-1.0, _) => "have the other sign".into(),
-                (1.0, _) => format!("lie about {} {side} the others", rounded(offset.abs())),
-                _ => format!("are about {} times the others", rounded(factor)),
-            };
-            let words = message![counted(rows, "label"), " ", how, ", and no input says which"];
-            let fields = json!({ "kind": "second population", "rows": rows, "factor": factor, "offset": offset });
-            undecided(words, fields, is_flagged, readings)
+        Finding::FaultySource { column, rows, first_row, .. } => {
+            let level = level(training, column, first_row);
+            Pattern {
+                heading: "Source",
+                words: message![
+                    "the decisions show a fault where ",
+                    quoted(name(column)),
+                    " is ",
+                    quoted(level),
+                    format!(
+                        ", so its {} are judged by the other rows' rule",
+                        counted(rows, "label")
+                    )
+                ],
+                fields: json!({ "kind": "faulty source", "rows": rows, "input": name(column), "level": level }),
+            }
+        }
+        Finding::SecondPopulation {
+            factor,
+            offset,
+            rows,
+            is_flagged,
+            is_settled,
+            readings,
+            ..
+        } => {
+            let words = message![
+                counted(rows, "label"),
+                " ",
+                how_apart(factor, offset),
+                ", and no input says which"
+            ];
+            let fields = json!({
+                "kind": "second population", "rows": rows, "factor": factor, "offset": offset, "settled": is_settled,
+            });
+            let pattern = undecided(words.clone(), fields, is_flagged, readings);
+            if !is_settled {
+                return Some(pattern);
+            }
+            let taken = if is_flagged { "wrong" } else { "real" };
+            let words =
+                message![words, ". Going by the decisions on others like them, they are ", taken];
+            Pattern { heading: "Settled", words, ..pattern }
         }
         Finding::LongTail { rows, readings, .. } => {
             let words =
@@ -89,6 +122,16 @@ fn pattern(training: &Training, finding: Finding) -> Option<Pattern> {
     })
 }
 
+/// What the labels of a second population do.
+pub(crate) fn how_apart(factor: f64, offset: f64) -> String {
+    let side = if offset > 0.0 { "above" } else { "below" };
+    match (factor, offset) {
+        (-1.0, _) => "have the other sign".into(),
+        (1.0, _) => format!("lie about {} {side} the others", rounded(offset.abs())),
+        _ => format!("are about {} times the others", rounded(factor)),
+    }
+}
+
 /// The pattern, with how it is taken, and the error under each reading.
 fn undecided(words: Message, mut fields: Value, is_flagged: bool, readings: Readings) -> Pattern {
     fields["flagged"] = is_flagged.into();
@@ -102,7 +145,7 @@ fn undecided(words: Message, mut fields: Value, is_flagged: bool, readings: Read
 }
 
 /// A row's category in a column. A gap has no name.
-fn level(training: &Training, column: usize, row: usize) -> &str {
+pub(crate) fn level(training: &Training, column: usize, row: usize) -> &str {
     let Values::Categories(categories) = &training.inputs.columns()[column] else { return "" };
     categories.names().get(categories.codes()[row] as usize).map_or("", String::as_str)
 }

@@ -1,6 +1,6 @@
 //! The columns of a review.
 
-use quasinorm::{Assessment, Fit, Frame, Model, Review, Schema, Unusual, Values};
+use quasinorm::{Assessment, Decision, Fit, Frame, Model, Review, Schema, Unusual, Value, Values};
 use quasinorm_table::{Added, Batch, Training, Unreadable};
 
 use crate::Error;
@@ -20,6 +20,8 @@ pub struct ReviewedRows {
     pub unusual: Vec<Vec<Unusual>>,
     /// The cells that could not be read. Their rows are flagged.
     pub unreadable: Vec<Unreadable>,
+    /// What the table already had in its columns of decisions, listed as the reviews are.
+    decisions: Vec<Option<Value>>,
 }
 
 impl ReviewedRows {
@@ -34,13 +36,21 @@ impl ReviewedRows {
         batch: &Batch,
         mut reviews: Vec<Option<Review>>,
     ) -> Result<Self, Error> {
-        for (row, own) in reviews.chunks_mut(model.targets()).enumerate() {
+        let mut decisions = Vec::new();
+        for (index, review) in reviews.iter_mut().enumerate() {
+            let (row, target) = (index / model.targets(), index % model.targets());
+            let decided = batch.decided(row, target);
             if batch.is_total(row) {
-                own.fill(None);
+                *review = None;
             }
+            if let (Some(review), Some(decided)) = (review, decided) {
+                honour(&decided.decision, review);
+            }
+            decisions.push(decided.map(|decided| decided.cell.clone()));
         }
         Ok(Self {
             reviews,
+            decisions,
             unusual: unusual_in(model, batch)?,
             unreadable: batch.unreadable().to_vec(),
         })
@@ -50,6 +60,7 @@ impl ReviewedRows {
     pub fn of(reviews: Vec<Review>) -> Self {
         Self {
             unusual: vec![Vec::new(); reviews.len()],
+            decisions: vec![None; reviews.len()],
             reviews: reviews.into_iter().map(Some).collect(),
             unreadable: Vec::new(),
         }
@@ -60,7 +71,7 @@ impl ReviewedRows {
         Self::of(Vec::new())
     }
 
-    /// Eight columns for each of the schema's targets, and then `unusual_inputs`.
+    /// Eight columns for each of the schema's targets, then `unusual_inputs`, and last one for each target's decisions.
     pub fn columns(&self, schema: &Schema) -> Vec<(String, Added)> {
         let mut columns = Vec::new();
         for (target, name) in schema.targets.iter().enumerate() {
@@ -83,7 +94,9 @@ impl ReviewedRows {
                 .map(|review| review?.cause)
                 .map(|cause| cause.map_or(String::new(), |cause| as_cell(cause, schema)))
                 .collect();
-            for row in self.unreadable_rows(target) {
+            let real = Some(Value::Text(Decision::WORDS[0].into()));
+            let is_open = |row: &usize| self.decisions[row * schema.targets.len() + target] != real;
+            for row in self.unreadable_rows(target).filter(is_open) {
                 flags[row] = Some(true);
                 if causes[row].is_empty() {
                     causes[row] = UNREADABLE.into();
@@ -102,6 +115,11 @@ impl ReviewedRows {
             columns.extend(own.map(|(suffix, cells)| (format!("{name}_{suffix}"), cells)));
         }
         columns.push(unusual_inputs(schema, &self.unusual, &self.unreadable));
+        for (target, name) in schema.targets.iter().enumerate() {
+            let own =
+                self.decisions.iter().skip(target).step_by(schema.targets.len()).cloned().collect();
+            columns.push((name.clone() + Decision::ENDING, Added::Decisions(own)));
+        }
         columns
     }
 
@@ -111,6 +129,16 @@ impl ReviewedRows {
             Unreadable::Input { row, .. } => Some(row),
             Unreadable::Label { row, target: own } => (own == target).then_some(row),
         })
+    }
+}
+
+/// A correction becomes the suggestion, so that a decision to accept it keeps its meaning.
+fn honour(decision: &Decision, review: &mut Review) {
+    review.assessment = review.assessment.map(|assessment| assessment.after(decision));
+    match decision {
+        Decision::Real => (review.cause, review.suggestion) = (None, None),
+        Decision::Corrected(Value::Number(value)) => review.suggestion = Some(*value),
+        Decision::Wrong | Decision::Corrected(Value::Text(_)) => {}
     }
 }
 

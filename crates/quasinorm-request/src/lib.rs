@@ -113,6 +113,11 @@ impl Job {
         if let Some(weights) = &training.weights {
             regressor = regressor.weights(weights.clone())?;
         }
+        for (target, decisions) in training.decisions.iter().enumerate() {
+            for (row, decision) in decisions.iter().cloned() {
+                regressor = regressor.decision(target, row, decision);
+            }
+        }
         if let Some(name) = &training.group {
             regressor = regressor.group(name);
         }

@@ -66,6 +66,12 @@ impl Categories {
         &self.codes
     }
 
+    /// Gives an existing row one of the names, and says whether it is one.
+    pub(crate) fn set(&mut self, row: usize, name: &str) -> bool {
+        let code = self.names.iter().position(|own| own == name);
+        code.inspect(|&code| self.codes[row] = code as u32).is_some()
+    }
+
     /// For codes that are in range by construction.
     pub(crate) fn unchecked(names: Vec<String>, codes: Vec<u32>) -> Self {
         Self { names, codes }

@@ -5,6 +5,8 @@
 mod added;
 mod categories;
 mod caught;
+mod checklist;
+mod decision;
 mod error;
 mod frame;
 pub mod message;
@@ -18,13 +20,15 @@ mod write;
 pub use added::Added;
 pub use categories::Categories;
 pub use caught::is_panic_caught;
+pub use checklist::{Checklist, Entry};
+pub use decision::{Decision, Value};
 pub use error::Error;
 pub use frame::Frame;
 pub use message::Message;
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub use read::{
-    Batch, Batches, Note, Options, Reason, Roles, Table, TextEncoding, Training, Unreadable,
-    is_number,
+    Batch, Batches, Decided, Edit, Note, Options, Reason, Roles, Table, TextEncoding, Training,
+    Unreadable, is_number,
 };
 pub use schema::{Column, DateOrder, Decimal, Encoding, Notation, Schema, Zone};
 pub use values::Values;

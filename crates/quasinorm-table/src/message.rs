@@ -31,6 +31,8 @@ pub enum Part {
     Name(String),
     /// A line of a file, or a row of a frame.
     Line(u64),
+    /// Several of them.
+    Lines(Vec<u64>),
     /// Something that the user can set, and the value to give it.
     Option(Flag, Option<Argument>),
 }
@@ -176,12 +178,21 @@ impl fmt::Display for Message {
     }
 }
 
+impl Part {
+    /// Such as "lines 3, 8, 5".
+    pub fn numbered(noun: &str, numbers: &[u64]) -> String {
+        let list: Vec<String> = numbers.iter().map(u64::to_string).collect();
+        format!("{noun}{} {}", if list.len() == 1 { "" } else { "s" }, list.join(", "))
+    }
+}
+
 impl fmt::Display for Part {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Words(words) => formatter.write_str(words),
             Self::Name(name) => write!(formatter, "`{name}`"),
             Self::Line(line) => write!(formatter, "line {line}"),
+            Self::Lines(lines) => formatter.write_str(&Self::numbered("line", lines)),
             Self::Option(flag, argument) => {
                 write!(formatter, "--{}", flag.name())?;
                 match argument {

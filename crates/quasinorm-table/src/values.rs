@@ -1,4 +1,4 @@
-use crate::{Categories, Error};
+use crate::{Categories, Error, Value};
 
 /// The cells of one column. Among numbers and timestamps, NaN is a gap.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +56,31 @@ impl Values {
         match rows.iter().find(|&&row| row >= self.len()) {
             Some(&index) => Err(Error::OutOfRange { what: "row", index, count: self.len() }),
             None => Ok(self.select(rows)),
+        }
+    }
+
+    /// A row's value, unless it is a gap. A timestamp is its days.
+    pub fn get(&self, row: usize) -> Option<Value> {
+        match self {
+            _ if self.is_gap(row) => None,
+            Self::Numbers(values) | Self::Timestamps(values) => Some(Value::Number(values[row])),
+            Self::Categories(categories) => {
+                Some(Value::Text(categories.names()[categories.codes()[row] as usize].clone()))
+            }
+        }
+    }
+
+    /// Gives a row a finite number, or one of the column's categories, and says whether it could.
+    pub fn set(&mut self, row: usize, value: &Value) -> bool {
+        match (row < self.len(), self, value) {
+            (true, Self::Numbers(values) | Self::Timestamps(values), Value::Number(number))
+                if number.is_finite() =>
+            {
+                values[row] = *number;
+                true
+            }
+            (true, Self::Categories(categories), Value::Text(name)) => categories.set(row, name),
+            _ => false,
         }
     }
 

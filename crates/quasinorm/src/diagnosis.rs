@@ -51,6 +51,10 @@ pub struct Diagnosis {
     pub scale: TargetScale,
     /// What the fit found in these labels, and what it decided.
     pub findings: Vec<Finding>,
+    /// The findings that are about runs or groups of rows, each of which takes one decision.
+    pub groups: Vec<Group>,
+    /// The few rows on which a reviewer's [decisions](crate::Regressor::decision) would settle the most, the best first.
+    pub rows_to_check: Vec<usize>,
     /// The steps of the fit, in order.
     pub stages: Vec<Stage>,
     /// For each of the model's input columns, in the order of its schema, how far the held-out error
@@ -64,6 +68,16 @@ pub struct Diagnosis {
     /// The flagged rows in ascending order, with their verdicts.
     pub(crate) verdicts: Vec<(usize, Verdict)>,
     pub(crate) second_opinion: Option<SecondOpinion>,
+}
+
+/// Rows that are odd in one way.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Group {
+    /// The way.
+    pub finding: Finding,
+    /// The rows, in ascending order.
+    pub rows: Vec<usize>,
 }
 
 /// The mean absolute error to expect on sound rows of one kind.

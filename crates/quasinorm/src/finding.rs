@@ -116,6 +116,8 @@ pub enum Finding {
     SecondPopulation {
         /// Whether they are taken as wrong, as a few are. Many are taken as real.
         is_flagged: bool,
+        /// Whether a reviewer's decisions have said which, whatever their number.
+        is_settled: bool,
         /// It is 1 if they differ by an amount.
         factor: f64,
         /// It is 0 if they differ by a factor.
@@ -143,6 +145,17 @@ pub enum Finding {
         /// The input that names the source, or `None` for a stretch.
         column: Option<usize>,
         /// How many rows.
+        rows: usize,
+        /// The first of them.
+        first_row: usize,
+    },
+    /// A reviewer has found labels of one source wrong that are like the rest of that source. It is not
+    /// learnt from, and its rows are judged by the other sources' rule.
+    #[non_exhaustive]
+    FaultySource {
+        /// The input that names it.
+        column: usize,
+        /// How many rows it has.
         rows: usize,
         /// The first of them.
         first_row: usize,

@@ -26,7 +26,7 @@ mod stored;
 #[cfg(test)]
 mod testing;
 
-pub use diagnosis::{Diagnosis, ExpectedError, Fit, Progress, Stage};
+pub use diagnosis::{Diagnosis, ExpectedError, Fit, Group, Progress, Stage};
 pub use error::Error;
 pub use finding::{Finding, Readings};
 pub use fnn_model::{Activation, Error as ArgumentError, Matrix};
@@ -38,7 +38,7 @@ pub use model::target::Assessment;
 pub use model::unusual::Unusual;
 pub use quasinorm_judge::{Cause, Conversion, Unit};
 pub use quasinorm_table::{
-    Categories, Column, Encoding, Error as TableError, Frame, Schema, Values,
+    Categories, Column, Decision, Encoding, Error as TableError, Frame, Schema, Value, Values,
 };
 pub use regressor::Regressor;
 pub use review::Review;

@@ -86,9 +86,9 @@ impl Policy {
             sets_rows_aside: !has_own_loss,
             rules: Rules {
                 valid: settings.valid.clone(),
-                codes: Vec::new(),
                 takes_labels_as_given: has_own_loss,
                 is_line,
+                ..Rules::default()
             },
         })
     }

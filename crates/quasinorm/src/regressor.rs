@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 
 use fnn_model::{Activation, Matrix, Network};
 use quasinorm_loss::ScaledQuasinorm;
-use quasinorm_table::Frame;
+use quasinorm_table::{Decision, Frame};
 use solver_core::driver::require;
 
 use crate::budget::{MAX_INPUTS, MAX_PARAMETERS};
@@ -113,6 +113,14 @@ impl Regressor {
     pub fn valid(mut self, value: f64) -> Result<Self, Error> {
         self.0.valid.push(require::finite("a valid value", value)?);
         Ok(self)
+    }
+
+    /// Adds a reviewer's decision on the label of a `target` in a `row`, both from 0. A real label is not
+    /// flagged, a wrong one is not trained on, and a correction is trained on in its place. A dozen on one
+    /// kind of oddity settle the others of that kind, in new rows too.
+    pub fn decision(mut self, target: usize, row: usize, decision: Decision) -> Self {
+        self.0.decisions.push((target, row, decision));
+        self
     }
 
     /// Names a column of the frame of inputs whose groups are held out whole. The errors and the

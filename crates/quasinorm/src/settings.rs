@@ -3,6 +3,7 @@
 use std::fmt;
 
 use fnn_model::Activation;
+use quasinorm_table::Decision;
 
 /// How much time a fit may spend. The budget is counted in arithmetic, never by a clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,6 +80,8 @@ pub(crate) struct Settings {
     pub(crate) weights: Option<Vec<f64>>,
     pub(crate) target_scale: TargetScale,
     pub(crate) valid: Vec<f64>,
+    /// Each with its target and its row.
+    pub(crate) decisions: Vec<(usize, usize, Decision)>,
     pub(crate) group: Option<String>,
     pub(crate) time: Option<String>,
     /// Whether the time only orders the rows.

@@ -90,7 +90,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut results: Vec<(&PathBuf, Contents<'_>)> =
         vec![(output, Box::new(|file| Ok(file.write_all(model.as_bytes())?)))];
     if let Some(path) = &lists.review {
-        results.push((path, Box::new(|file| data.write_review(&training, &fit, style, file))));
+        results.push((
+            path,
+            Box::new(|file| data.write_review(&training, &fit, summary.to_check(), style, file)),
+        ));
     }
     if let Some(path) = &lists.outliers {
         results.push((

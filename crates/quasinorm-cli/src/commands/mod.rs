@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub(crate) mod apply;
 pub(crate) mod fit;
 pub(crate) mod generate;
 pub(crate) mod predict;

@@ -2,13 +2,14 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use quasinorm::Assessment;
-use quasinorm_report::{REVIEW_COVERAGE, ReviewedRows, UnusualRows, misfit_warning, unusual_in};
-use quasinorm_table::Writer;
+use quasinorm_report::{
+    REVIEW_COVERAGE, ReviewedRows, ToCheck, UnusualRows, misfit_warning, unusual_in,
+};
 use serde_json::{Value, json};
 
 use super::{Application, tell_notes};
 use crate::errors::{Errors, Figures};
-use crate::lists::Lists;
+use crate::lists::{Lists, ReviewWriter};
 use crate::outliers::{Outlier, Outliers};
 use crate::output::{self, Output};
 use crate::reading::labels_of;
@@ -37,8 +38,11 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
     let mut review = lists.review.as_ref().map(|path| Output::create(Some(path))).transpose()?;
     let added = ReviewedRows::empty().columns(&schema);
     let mut batches = batches.replacing_review(&added);
-    let mut writer =
-        review.as_mut().map(|file| Writer::new(file, style, &batches, &added)).transpose()?;
+    let list = ToCheck::of_new_rows(&schema, batches.copied_names());
+    let mut writer = review
+        .as_mut()
+        .map(|file| ReviewWriter::new(file, style, &batches, &added, list))
+        .transpose()?;
     let mut errors: Vec<Errors> = schema.targets.iter().map(|_| Errors::default()).collect();
     let (mut outliers, mut unusual_rows) = (Outliers::default(), UnusualRows::default());
     for batch in &mut batches {
@@ -53,10 +57,11 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
         };
         unusual_rows.count(inputs, &unusual_in(&model, &batch)?);
         for (index, assessment) in assessments.into_iter().enumerate() {
-            let Some(Assessment { prediction, score, is_flagged, .. }) = assessment else {
-                continue;
-            };
+            let Some(assessment) = assessment else { continue };
             let (row, target) = (index / errors.len(), index % errors.len());
+            let Assessment { prediction, score, is_flagged, .. } = batch
+                .decided(row, target)
+                .map_or(assessment, |decided| assessment.after(&decided.decision));
             let (label, line) =
                 (labels_of(&labels, target)[row], inputs.line(row).unwrap_or_default());
             errors[target].push((label - prediction).abs(), is_flagged)?;
@@ -71,7 +76,7 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
         ensure!(figures.rows > 0, "no row has a label in {}", quoted(name));
         results.push((name, figures));
     }
-    writer.map(Writer::finish).transpose()?;
+    writer.map(ReviewWriter::finish).transpose()?;
     review.map(Output::finish).transpose()?;
     if let Some(path) = &lists.outliers {
         output::write_all(vec![(

@@ -2,6 +2,7 @@
 
 mod columns;
 mod commands;
+mod decisions;
 mod dialects;
 mod formats;
 mod notations;

@@ -56,10 +56,19 @@ fn reader(desk: &Desk, name: &str) -> ParquetRecordBatchReaderBuilder<std::fs::F
         .unwrap()
 }
 
-/// The review, less its added columns, is the table: its types in both Parquet's and Arrow's terms, its values and its notes.
+/// The review, less its added columns, is the table. So is what `apply` makes of it.
 #[track_caller]
 fn is_kept(desk: &Desk) {
-    let [given, written] = ["data.csv", "review.parquet"].map(|name| reader(desk, name));
+    desk.run("apply review.parquet -o clean.parquet");
+    assert_eq!(reader(desk, "clean.parquet").schema(), reader(desk, "data.csv").schema());
+    starts_with_the_table(desk, "review.parquet");
+    starts_with_the_table(desk, "clean.parquet");
+}
+
+/// Compares the types in both Parquet's and Arrow's terms, the values and the notes.
+#[track_caller]
+fn starts_with_the_table(desk: &Desk, name: &str) {
+    let [given, written] = ["data.csv", name].map(|name| reader(desk, name));
     let own = Vec::from_iter(0..given.schema().fields().len());
     assert_eq!(**given.schema(), written.schema().project(&own).unwrap());
     assert_eq!(

@@ -4,8 +4,7 @@ use calamine::{Data, Reader};
 
 use super::{Desk, clean, mentions, with_cells};
 
-const ADDED: &str =
-    "y_predicted,y_lower,y_upper,y_score,y_p_wrong,y_flagged,y_cause,y_suggested,unusual_inputs";
+const ADDED: &str = "y_predicted,y_lower,y_upper,y_score,y_p_wrong,y_flagged,y_cause,y_suggested,unusual_inputs,y_decision";
 
 /// The clean table behind an id, with a slip on line 30 and no label on line 12.
 fn table() -> String {
@@ -37,14 +36,17 @@ fn a_fit_reviews_every_row_in_order() {
     for (own, written) in table().lines().zip(review.lines()) {
         assert!(written.trim_start_matches('\'').starts_with(own), "{written}");
     }
-    assert_eq!(cells(&review, 30)[9..], ["true", "power of ten: 100 times too large", "4.5", ""]);
+    assert_eq!(
+        cells(&review, 30)[9..],
+        ["true", "power of ten: 100 times too large", "4.5", "", ""]
+    );
     let (gross, sound, unlabelled) = (cells(&review, 9), cells(&review, 5), cells(&review, 12));
     assert_eq!((gross[9], gross[10], gross[11]), ("true", "", ""));
     assert!(sound[9] == "false" && sound[8].parse::<f64>().unwrap() < 0.05);
     assert!(
         unlabelled[7..11] == [""; 4] && (unlabelled[4].parse::<f64>().unwrap() - 0.5).abs() < 0.1
     );
-    assert_eq!(cells(&review, 42)[4..], [""; 9]);
+    assert_eq!(cells(&review, 42)[4..], [""; 10]);
     // The figures are the held-out ones of the list.
     assert_eq!(cells(&desk.read("outliers.csv"), 3)[2..], [gross[4], gross[7]]);
     desk.write("own.csv", super::with_column("y_predicted", |line| (line % 7).to_string()));
@@ -117,7 +119,7 @@ fn a_workbook_keeps_types_and_text() {
     desk.run("fit data.csv --review review.xlsx");
     let mut book = calamine::Xlsx::new(std::io::Cursor::new(desk.bytes("review.xlsx"))).unwrap();
     let sheet = book.worksheet_range_at(0).unwrap().unwrap();
-    assert_eq!(sheet.get_size(), (41, 13));
+    assert_eq!(sheet.get_size(), (41, 14));
     assert_eq!(sheet[(1, 0)], Data::String("=A1".into()));
     assert!(book.worksheet_formula("Sheet1").unwrap().is_empty());
     assert_eq!(

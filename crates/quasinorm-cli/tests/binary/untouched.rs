@@ -69,7 +69,8 @@ fn a_workbook_keeps_its_values_and_number_formats() {
     }
     let desk = Desk::new(workbook.save_to_buffer().unwrap());
     desk.run("fit data.csv --hidden 0 --review review.xlsx");
-    let [given, written] = ["data.csv", "review.xlsx"].map(|name| {
+    desk.run("apply review.xlsx -o clean.xlsx");
+    let [given, written, clean] = ["data.csv", "review.xlsx", "clean.xlsx"].map(|name| {
         let mut book = Xlsx::new(std::io::Cursor::new(desk.bytes(name))).unwrap();
         let (values, styles) =
             (book.worksheet_range("Sheet1").unwrap(), book.worksheet_style("Sheet1").unwrap());
@@ -83,5 +84,6 @@ fn a_workbook_keeps_its_values_and_number_formats() {
             .collect::<Vec<(Data, _)>>()
     });
     assert_eq!(given, written);
+    assert_eq!(given, clean);
     assert_eq!(written[3], (Data::Float(501.0), Some("00000".into())));
 }

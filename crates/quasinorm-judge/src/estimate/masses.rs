@@ -106,10 +106,23 @@ fn point_mass(
     // Wrong labels are the minority.
     let is_open = !data.rules.settles(value) && overall < 0.5;
     let needs_reach = !data.rules.settles(value) && is_level && rate < 0.5;
-    let placeholders = if needs_reach { rate.min(overall) } else { 0.0 };
+    let mut placeholders = if needs_reach { rate.min(overall) } else { 0.0 };
+    // Where a reviewer has found the value wrong, all of its share is.
+    let is_found_wrong = data.rules.votes_on(value).settle() == Some(true);
+    if is_found_wrong {
+        let is_decided = |row: usize| {
+            data.rules.decision(row).is_some_and(|own| own.is_wrong && own.label == value)
+        };
+        let decided = sorted((0..rows.len()).filter(|&i| is_decided(rows[i])).map(|i| shares[i]));
+        let share = if decided.is_empty() { overall } else { quantile(&decided, 0.5) };
+        placeholders = placeholders.max(share.min(overall));
+    }
     let own_share = weighted_mean(shares.iter().copied().zip(marked.iter().copied()));
-    let is_undecided =
-        is_open && stands_apart && own_share < ACCOUNTED_FOR && placeholders < overall / 2.0;
+    let is_undecided = is_open
+        && !is_found_wrong
+        && stands_apart
+        && own_share < ACCOUNTED_FOR
+        && placeholders < overall / 2.0;
     PointMass {
         value,
         share: Curve::constant(base),

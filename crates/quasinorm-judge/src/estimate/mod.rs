@@ -69,6 +69,8 @@ const CROWD: f64 = 0.1;
 /// ever looks doubtful. This share of a few accused rows must be no sounder than this. A crowd hides its own.
 const CLEAR_SHARE: (f64, f64) = (0.2, 0.0);
 const CLEAR_SOUNDNESS: f64 = 0.1;
+/// A reviewer's decisions choose the reading if they favour one by this much log-likelihood.
+const DECISIVE: f64 = 4.0;
 /// Grades are an exact function of the inputs if the predictions miss this share of those that a constant misses.
 /// Their rounding then counts for this share of itself.
 const EXACT_GRADES: f64 = 0.1;
@@ -151,6 +153,7 @@ impl Estimate {
             twin: None,
             precision: data.precision.clone(),
             valid: data.rules.valid.clone(),
+            precedents: Default::default(),
         };
 
         let place = data.place(evidence.covariates, rows, &predictions);
@@ -208,8 +211,13 @@ impl Estimate {
     }
 
     /// From the strict reading to the one that the labels support. If that is the lenient one, but only
-    /// by the benefit of the doubt, the strict one's mixture comes with it.
-    pub(crate) fn weighed(mut self, data: &Data<'_>) -> (Self, Option<Mixture>) {
+    /// by the benefit of the doubt, the strict one's mixture comes with it. `agreement` is the
+    /// log-likelihood of the reviewer's decisions under a mixture.
+    pub(crate) fn weighed(
+        mut self,
+        data: &Data<'_>,
+        agreement: impl Fn(&Mixture) -> f64,
+    ) -> (Self, Option<Mixture>) {
         // A few grades may have any shares, such as more ones than twos. No shape of theirs is evidence.
         let has_shape = !data.is_graded || self.mixture.real.step < data.step;
         if has_shape {
@@ -229,12 +237,16 @@ impl Estimate {
         let needed = chance.max(FREE_SHAPE * misfit) + by_size(MISFIT_A_ROW) * accused;
         let clear = self.soundness.iter().filter(|&&own| own < CLEAR_SOUNDNESS).count() as f64;
         let stands_clear = clear >= by_size(CLEAR_SHARE) * accused;
-        let (mut chosen, rival) = if is_evident && gain > needed && stands_clear {
+        let favour = agreement(&self.mixture) - agreement(&lenient.mixture);
+        let is_decided = favour.abs() > DECISIVE;
+        let is_strict =
+            if is_decided { favour > 0.0 } else { is_evident && gain > needed && stands_clear };
+        let (mut chosen, rival) = if is_strict {
             // The tail gives up its wrong labels slowly.
             self.iterate(self.strictness(), STRICT_ITERATIONS);
             (self, None)
         } else {
-            (lenient, is_evident.then_some(self.mixture))
+            (lenient, (is_evident && !is_decided).then_some(self.mixture))
         };
         chosen.expect_kindred_slips();
         (chosen, rival)

@@ -5,7 +5,8 @@ mod batch;
 mod stuck;
 mod swap;
 
-use crate::{Case, Cause, Data, Error, Evidence, Pattern};
+use crate::precedents::Votes;
+use crate::{Case, Cause, Data, Error, Evidence, Pattern, Rules};
 pub use batch::Exclusion;
 
 /// The standard error of a median is this many times that of a mean, in a normal sample.
@@ -29,7 +30,10 @@ pub struct Leads {
     list: Vec<Lead>,
     /// The common values that are mostly placeholders.
     placeholders: Vec<f64>,
-    pub(crate) patterns: Vec<Pattern>,
+    /// Those that the caller has set aside, in ascending order.
+    set_aside: Vec<usize>,
+    /// Each with its rows.
+    pub(crate) patterns: Vec<(Pattern, Vec<usize>)>,
 }
 
 impl Leads {
@@ -44,7 +48,19 @@ impl Leads {
 
     /// Whether a model had better not see this label as it stands.
     pub fn sets_aside(&self, row: usize, label: f64) -> bool {
-        self.placeholders.contains(&label) || self.accuses(row)
+        self.placeholders.contains(&label)
+            || self.accuses(row)
+            || self.set_aside.binary_search(&row).is_ok()
+    }
+
+    /// Adds a fault of many rows, unless a reviewer has found them real.
+    fn add(&mut self, pattern: Pattern, leads: Vec<Lead>, rules: &Rules) {
+        let votes: Votes =
+            leads.iter().filter_map(|lead| Some(rules.decision(lead.row)?.is_wrong)).collect();
+        if votes.settle() != Some(false) {
+            self.patterns.push((pattern, leads.iter().map(|lead| lead.row).collect()));
+            self.extend(leads);
+        }
     }
 
     /// A row keeps the lead that it has.
@@ -56,10 +72,13 @@ impl Leads {
 }
 
 impl Data<'_> {
-    /// The rows whose label is a common value, or repeats for improbably long.
+    /// The rows whose label is a common value, or repeats for improbably long, and those that are set aside.
     pub fn doubtful_rows(&self) -> Vec<usize> {
         let common = self.rows.iter().copied().filter(|&row| self.is_common(self.labels[row]));
-        common.chain(stuck::improbable_runs(self.order, self.labels).concat()).collect()
+        common
+            .chain(stuck::improbable_runs(self.order, self.labels).concat())
+            .chain(self.rules.set_aside.iter().copied())
+            .collect()
     }
 
     /// Seeks placeholders, stuck runs, swapped columns, and a source or a stretch in other units.
@@ -73,14 +92,14 @@ impl Data<'_> {
         predict: impl Fn(&Exclusion) -> Result<Vec<f64>, E>,
     ) -> Result<Leads, E> {
         self.check(evidence.predictions)?;
-        let mut leads = Leads::default();
+        let mut leads = Leads { set_aside: self.rules.set_aside.clone(), ..Leads::default() };
         if self.rules.takes_labels_as_given {
             return Ok(leads);
         }
         let is_timeless = |&covariate: &usize| !self.tells_time(evidence, covariate);
         let timeless: Vec<usize> = evidence.relevant.iter().copied().filter(is_timeless).collect();
         if !self.doubtful_rows().is_empty() {
-            leads = self.shared_labels(&Evidence { relevant: &timeless, ..*evidence })?;
+            leads = self.shared_labels(leads, &Evidence { relevant: &timeless, ..*evidence })?;
         }
         leads.extend(swap::find(self, evidence));
         let predict = |exclusion: &Exclusion| {
@@ -89,17 +108,15 @@ impl Data<'_> {
             Ok::<_, E>(predictions)
         };
         if let Some((pattern, found)) = batch::find(self, &leads, evidence, &timeless, predict)? {
-            leads.patterns.push(pattern);
-            leads.extend(found);
+            leads.add(pattern, found, &self.rules);
         }
         Ok(leads)
     }
 
     /// The placeholders and the stuck runs.
-    fn shared_labels(&self, evidence: &Evidence<'_>) -> Result<Leads, Error> {
+    fn shared_labels(&self, mut leads: Leads, evidence: &Evidence<'_>) -> Result<Leads, Error> {
         let codes = self.common.iter().filter(|common| common.is_code);
-        let mut leads =
-            Leads { placeholders: codes.map(|code| code.value).collect(), ..Leads::default() };
+        leads.placeholders.extend(codes.map(|code| code.value));
         let linear = Case::new(self, &leads)?;
         let case = linear.on_log_scale(evidence.predictions, false)?.unwrap_or(linear);
         let predictions = case.scale.forward_all(evidence.predictions);
@@ -107,8 +124,7 @@ impl Data<'_> {
         let mut mixture = case.strict_scatter(&evidence);
 
         for (pattern, found) in stuck::find(self, &mixture.real, &evidence) {
-            leads.patterns.push(pattern);
-            leads.extend(found);
+            leads.add(pattern, found, &self.rules);
         }
         crate::estimate::masses::add(&mut mixture, &Case::new(self, &leads)?, &evidence);
         let is_placeholder = |mass: &&crate::parts::PointMass| {

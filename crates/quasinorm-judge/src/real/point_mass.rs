@@ -44,11 +44,8 @@ impl PointMass {
 
     /// A row's share of real labels with this value, given its `share` of all.
     pub(crate) fn real_share(&self, share: f64, real: &Real, expected: &Expectation) -> f64 {
-        if !self.needs_reach {
-            return share;
-        }
         let own = ((share - self.placeholders) / (1.0 - self.placeholders)).max(0.0);
-        own * real.reach(self.value, expected)
+        if self.needs_reach { own * real.reach(self.value, expected) } else { own }
     }
 }
 

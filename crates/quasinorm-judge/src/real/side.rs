@@ -73,6 +73,11 @@ impl Side {
         self.bells(distance).0.iter().sum()
     }
 
+    /// The share of the density at a distance that is the core's.
+    pub(crate) fn core_share(&self, distance: f64) -> f64 {
+        normalised(self.bells(distance).0)[0]
+    }
+
     pub(crate) fn membership(&self, distance: f64) -> Membership {
         let (densities, closenesses) = self.bells(distance);
         let chances = normalised(densities);

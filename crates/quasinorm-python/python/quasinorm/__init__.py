@@ -2,7 +2,8 @@
 
 from importlib.metadata import version
 
-from ._errors import find_label_errors
+from ._apply import apply, changes
+from ._errors import find_label_errors, review
 from ._outside import review_predictions
 from ._regressor import QuasinormRegressor, QuasinormWarning, load
 from ._report import Report
@@ -11,8 +12,11 @@ __all__ = [
     "QuasinormRegressor",
     "QuasinormWarning",
     "Report",
+    "apply",
+    "changes",
     "find_label_errors",
     "load",
+    "review",
     "review_predictions",
 ]
 __version__: str = version("quasinorm")

@@ -31,6 +31,7 @@ class Fit:
     expected_errors: list[float]
     all_rows_errors: list[float]
     errors: list[list[tuple[str, str | None, float]]]
+    rows_to_check: list[list[int]]
     importances: list[list[float]]
     suspects: list[int]
     id_columns: list[int]
@@ -52,3 +53,6 @@ def review_predictions(
     coverage: float,
     threads: int,
 ) -> Results: ...
+def read_edits(
+    columns: NamedColumns, reading: dict[str, Any], accepts_all: bool
+) -> tuple[list[int], list[tuple[int, int, float | str | None, str]]]: ...

@@ -1,4 +1,4 @@
-"""From a table to its suspect rows, in one call."""
+"""From a table to its review, or to its suspect rows, in one call."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ._frames import is_polars, joined, labels_of
+from ._frames import DECISION, is_polars, joined, labels_of
 from ._parameters import as_list
 from ._regressor import QuasinormRegressor
 
@@ -26,6 +26,31 @@ def split(frame: Any, target: str | Sequence[str]) -> tuple[Any, Any]:
     return frame[inputs], frame[target if is_one else targets]
 
 
+def as_frame(frame: Any) -> Any:
+    """pyarrow has no way to edit a table, so its tables become pandas."""
+    is_arrow = isinstance(frame, pa.Table | pa.RecordBatch)
+    return frame.to_pandas(types_mapper=pd.ArrowDtype) if is_arrow else frame
+
+
+def review(
+    frame: Any,
+    target: str | Sequence[str],
+    *,
+    sample_weight: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    **parameters: Any,
+) -> Any:
+    """The frame with its review: each row's prediction, flag, cause, suggestion and decision.
+
+    If the frame is itself a review, its decisions are honoured, learnt from and kept. The other
+    arguments are those of `QuasinormRegressor` and of its `fit`.
+    """
+    frame = as_frame(frame)
+    model = QuasinormRegressor(**parameters).fit(*split(frame, target), sample_weight, groups, time)
+    return joined(frame, model.review_)
+
+
 def find_label_errors(
     frame: Any,
     target: str | Sequence[str],
@@ -35,21 +60,17 @@ def find_label_errors(
     time: Any = None,
     **parameters: Any,
 ) -> Any:
-    """The rows of a frame whose `target` looks wrong, worst first.
-
-    Each has its own columns, and then its review's: the prediction, the probability of being
-    wrong, the cause and any exact mend among them. The other arguments are those of
-    `QuasinormRegressor` and of its `fit`.
-    """
-    if isinstance(frame, pa.Table | pa.RecordBatch):
-        frame = frame.to_pandas(types_mapper=pd.ArrowDtype)
-    model = QuasinormRegressor(**parameters).fit(*split(frame, target), sample_weight, groups, time)
-    worst = np.full(len(frame), -np.inf)
-    for name in model.target_names_:
-        is_flagged, scores = (model.review_[f"{name}_{part}"] for part in ("flagged", "score"))
+    """The rows of the frame's `review` whose `target` looks wrong, worst first."""
+    roles = {"sample_weight": sample_weight, "groups": groups, "time": time}
+    reviewed = review(frame, target, **roles, **parameters)
+    worst = np.full(len(reviewed), -np.inf)
+    # A review ends with one column of decisions for each target.
+    count = 1 if target in (labels_of(frame) or []) else len(as_list(target))
+    for last in list(reviewed.columns)[-count:]:
+        name = last.removesuffix(DECISION)
+        is_flagged, scores = (reviewed[f"{name}_{part}"] for part in ("flagged", "score"))
         # An unreadable label has no score.
         scores = np.nan_to_num(np.asarray(scores), nan=np.inf)
         worst = np.maximum(worst, np.where(is_flagged, scores, -np.inf))
     rows = np.argsort(-worst, kind="stable")[: np.count_nonzero(worst > -np.inf)]
-    reviewed = joined(frame, model.review_)
-    return reviewed[rows] if is_polars(frame) else reviewed.iloc[rows]
+    return reviewed[rows] if is_polars(reviewed) else reviewed.iloc[rows]

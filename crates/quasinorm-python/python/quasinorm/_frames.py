@@ -12,6 +12,9 @@ from sklearn.utils import check_array
 
 from ._columns import NamedColumns, Results, as_text, to_arrow
 
+# A review's column of decisions is named after its target, with this ending.
+DECISION = "_decision"
+
 
 def is_polars(table: object) -> bool:
     polars = sys.modules.get("polars")
@@ -157,13 +160,25 @@ def like(table: Any, results: Results) -> Any:
     """The results as polars if the table is, and otherwise as pandas, on the table's index."""
     if is_polars(table):
         polars = sys.modules["polars"]
-        texts = {name: polars.String for name, cells in results if isinstance(cells, list)}
-        return polars.DataFrame(dict(results), schema_overrides=texts)
+        # polars has no column for both words and numbers, so decisions are text.
+        columns = {
+            name: [cell if cell is None else as_text(cell) for cell in cells]
+            if getattr(cells, "dtype", None) == np.object_
+            else cells
+            for name, cells in results
+        }
+        texts = {name: polars.String for name, cells in columns.items() if isinstance(cells, list)}
+        return polars.DataFrame(columns, schema_overrides=texts)
     columns = {
         name: pd.array(cells, dtype="string") if isinstance(cells, list) else cells
         for name, cells in results
     }
-    return pd.DataFrame(columns, index=index_of(table))
+    frame = pd.DataFrame(columns, index=index_of(table))
+    # pandas would take a column of words for strings, which refuse a number.
+    for name, cells in results:
+        if getattr(cells, "dtype", None) == np.object_:
+            frame[name] = pd.Series(cells, frame.index, dtype=object)
+    return frame
 
 
 def joined(table: Any, results: Any) -> Any:
@@ -179,4 +194,4 @@ def joined(table: Any, results: Any) -> Any:
             raise ValueError(f"the table already has a column `{name}`; rename or remove it")
     if is_polars(table):
         return table.hstack(results)
-    return table.assign(**{name: results[name].array for name in results.columns})
+    return pd.concat([table, results.set_axis(table.index)], axis=1)

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _parameters
 from ._columns import NamedColumns, Results, to_arrow
-from ._frames import Table, as_numbers, beside, labels_of, like, numbered, only_column
+from ._frames import DECISION, Table, as_numbers, beside, labels_of, like, numbered, only_column
 from ._report import Report
 from ._score import robust_r2
 from ._training import TrainingTable
@@ -73,7 +73,9 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
     ----------
     review_ : DataFrame
         Each training row's held-out prediction, interval, score, probability of being wrong,
-        flag, cause and suggestion, on the index of `X`.
+        flag, cause, suggestion and decision, on the index of `X`.
+    rows_to_check_ : list of int, or such a list for each column of `y`
+        The positions of the few rows on which decisions would settle the most.
     expected_error_ : float, or an array with one for each column of `y`
         The mean absolute error to expect on new sound rows.
     all_rows_error_ : likewise
@@ -167,6 +169,7 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
         self._adopt(fit.model, inputs.names, is_named, is_flat)
         self._report = Report(fit, inputs, repr(self), threads)
         self.review_ = like(X, review)
+        self.rows_to_check_ = fit.rows_to_check[0] if is_flat else fit.rows_to_check
         self.expected_error_ = fit.expected_errors[0] if is_flat else np.array(fit.expected_errors)
         self.all_rows_error_ = fit.all_rows_errors[0] if is_flat else np.array(fit.all_rows_errors)
         keys = ("for", "column", "expected_error")
@@ -204,6 +207,9 @@ class QuasinormRegressor(RegressorMixin, BaseEstimator):
         """Review new rows, in the columns of `review_`."""
         inputs = self._inputs(X)
         columns = self._columns(inputs) + self._labels(y, inputs)
+        endings = (DECISION, "_suggested", "_p_wrong")
+        earlier = {name + ending for name in self.target_names_ for ending in endings}
+        columns += inputs.arrays(earlier - dict(columns).keys())
         coverage = _parameters.number("coverage", coverage)
         results, notes = self._model.review(columns, self._reading(), coverage, self._threads())
         warn(notes, depth=2)

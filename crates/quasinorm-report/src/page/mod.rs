@@ -9,19 +9,19 @@ mod plot;
 mod rows;
 mod suspects;
 mod ticks;
+mod timeline;
 
 use std::ffi::OsStr;
 use std::path::Path;
 
 use askama::Template;
 
-use crate::summary::{Line, Summary};
-use crate::text::rounded;
+use crate::summary::{Line, MOST_SUSPECTS, Summary};
+use crate::text::{rounded, separated};
 use crate::{Audience, Error};
 use plot::Plot;
 use quasinorm_table::message::{MOST_CHARACTERS, Message, shortened};
 use rows::Rows;
-pub(crate) use suspects::MOST_SUSPECTS;
 use suspects::Suspects;
 
 type Result<T> = std::result::Result<T, Error>;
@@ -55,6 +55,7 @@ struct Section {
     name: String,
     wrong_rows: Vec<Line>,
     suspects: Suspects,
+    over_time: Vec<Figure>,
     importances: Vec<Importance>,
     omitted_inputs: usize,
     formula: Vec<Line>,
@@ -87,6 +88,10 @@ fn section(summary: &Summary<'_>, target: usize) -> Result<Section> {
         name: shortened(&summary.schema.targets[target], MOST_CHARACTERS),
         wrong_rows: summary.wrong_row_lines(target),
         suspects: Suspects::of(summary, target, rows.labels),
+        over_time: summary
+            .time_column()
+            .map(|column| timeline::figures(summary, target, &rows, column))
+            .unwrap_or_default(),
         omitted_inputs: summary.schema.inputs.len() - importances.len(),
         importances,
         formula: summary.formula_lines(target, MOST_TERMS),
@@ -94,7 +99,9 @@ fn section(summary: &Summary<'_>, target: usize) -> Result<Section> {
         errors: summary.error_lines(target),
         checks: [rows.label_against_prediction(), rows.residuals()],
         method: summary.method_lines(target, false),
-        stages: stages.map(|stage| (stage.name.clone(), rounded(stage.error))).collect(),
+        stages: stages
+            .map(|stage| (stage.name.clone(), separated(&rounded(stage.error))))
+            .collect(),
     })
 }
 
@@ -102,7 +109,7 @@ fn importances(summary: &Summary<'_>, target: usize) -> Vec<Importance> {
     let inputs = summary.main_inputs(target, MOST_IMPORTANCES);
     let bars = inputs.iter().map(|&(column, rise)| Importance {
         input: shortened(&column.name, MOST_CHARACTERS),
-        rise: rounded(rise),
+        rise: separated(&rounded(rise)),
         length: 100.0 * (rise / inputs[0].1),
     });
     bars.collect()

@@ -1,15 +1,18 @@
 //! The table of the rows that look most wrong.
 
-use crate::text::{as_typed, rounded};
-use quasinorm::{Review, Values};
-use quasinorm_table::message::{MOST_CHARACTERS, Message, quoted, shortened};
+use std::collections::HashSet;
+
+use quasinorm::Values;
+use quasinorm_table::message;
+use quasinorm_table::message::{MOST_CHARACTERS, Message, Part, counted, quoted, shortened};
 
 use super::dates;
-use crate::Summary;
 use crate::cause::in_words;
+use crate::groups::Together;
+use crate::summary::{Listed, Summary};
+use crate::text::{as_typed, is_like_a_year, rounded, separated};
 
-/// The rows, the id columns and the inputs that fit on one screen.
-pub(crate) const MOST_SUSPECTS: usize = 20;
+/// The id columns and the inputs that fit on one screen.
 const MOST_IDS: usize = 3;
 const MOST_INPUTS: usize = 4;
 
@@ -17,8 +20,8 @@ pub(super) struct Suspects {
     pub(super) id_names: Vec<String>,
     pub(super) input_names: Vec<String>,
     pub(super) rows: Vec<Suspect>,
-    /// How many rows look wrong, shown or not.
-    pub(super) flagged: usize,
+    /// The flagged rows that are not shown, alone or in a group, and that have no decision.
+    pub(super) omitted: usize,
 }
 
 pub(super) struct Suspect {
@@ -28,6 +31,8 @@ pub(super) struct Suspect {
     pub(super) prediction: String,
     pub(super) cause: Option<Message>,
     pub(super) suggestion: String,
+    /// The run or the group that it stands for.
+    pub(super) together: Option<Message>,
     pub(super) inputs: Vec<String>,
 }
 
@@ -37,26 +42,46 @@ impl Suspects {
         let id_names: Vec<_> =
             summary.id_names.iter().take(MOST_IDS).map(|name| short(name)).collect();
         let inputs = summary.main_inputs(target, MOST_INPUTS);
-        let suspect = |(&row, review): (&usize, &Review)| {
+        let suspect = |listed: &Listed| {
+            let Listed { row, review, ref group } = *listed;
+            let line = |row: usize| frame.line(row).unwrap_or_default();
+            let together = group.as_ref().map(|Together { words, rows }| {
+                let span = [rows[0], rows[rows.len() - 1]].map(|row| Part::Line(line(row)));
+                let [first, last] = span;
+                message![
+                    format!("One of {}, from ", counted(rows.len(), "row")),
+                    first,
+                    " to ",
+                    last,
+                    ": ",
+                    shortened(words, 2 * MOST_CHARACTERS)
+                ]
+            });
             let id = |place| summary.ids.get(&row)?.get(place).map(|cell: &String| short(cell));
             let input = |name: &str| cell(frame.column(name)?, row);
             Suspect {
-                line: frame.line(row).map(|line| line.to_string()).unwrap_or_default(),
+                line: line(row).to_string(),
                 ids: (0..id_names.len()).map(|place| id(place).unwrap_or_default()).collect(),
-                label: as_typed(labels[row]),
-                prediction: rounded(review.prediction),
+                label: separated(&as_typed(labels[row])),
+                prediction: separated(&rounded(review.prediction)),
                 cause: review.cause.map(|cause| in_words(cause, summary.schema, quoted)),
-                suggestion: review.suggestion.map(as_typed).unwrap_or_default(),
+                suggestion: separated(&review.suggestion.map(as_typed).unwrap_or_default()),
+                together,
                 inputs: inputs.iter().map(|main| input(&main.0.name).unwrap_or_default()).collect(),
             }
         };
+        let listed = &summary.listed[target];
+        let shown = listed.iter().flat_map(|own| {
+            own.group.as_ref().map_or(std::slice::from_ref(&own.row), |group| &group.rows)
+        });
+        let decided = summary.training.decisions[target].iter().map(|(row, _)| row);
+        let known: HashSet<&usize> = shown.chain(decided).collect();
         let outliers = &summary.fit.targets[target].outliers;
-        let worst = outliers.iter().zip(&summary.reviews[target]).take(MOST_SUSPECTS);
         Self {
-            rows: worst.map(suspect).collect(),
+            rows: listed.iter().map(suspect).collect(),
             input_names: inputs.iter().map(|main| short(&main.0.name)).collect(),
             id_names,
-            flagged: outliers.len(),
+            omitted: outliers.iter().filter(|row| !known.contains(row)).count(),
         }
     }
 }
@@ -69,7 +94,8 @@ fn short(text: &str) -> String {
 fn cell(values: &Values, row: usize) -> Option<String> {
     match values {
         _ if values.is_gap(row) => None,
-        Values::Numbers(numbers) => Some(as_typed(numbers[row])),
+        Values::Numbers(numbers) if is_like_a_year(numbers[row]) => Some(as_typed(numbers[row])),
+        Values::Numbers(numbers) => Some(separated(&as_typed(numbers[row]))),
         Values::Timestamps(days) => dates::in_full(days[row]),
         Values::Categories(categories) => {
             Some(short(&categories.names()[categories.codes()[row] as usize]))

@@ -1,6 +1,8 @@
 //! Round numbers for an axis. Each function gives a ladder of sets, from the finest to the coarsest,
 //! and all the labels of a set are in one style.
 
+use crate::text::{is_like_a_year, separated};
+
 /// Values, with their labels.
 pub(super) type Ticks = Vec<(f64, String)>;
 
@@ -24,7 +26,10 @@ pub(super) fn even(low: f64, high: f64, least_step: f64) -> Vec<Ticks> {
     for power in power_of(high - low) - 1..=power_of(high - low) {
         let decimals = (exponent - power).max(0) as usize;
         let label = |value: f64| match exponent {
-            0 => format!("{value:.decimals$}"),
+            0 if is_like_a_year(low.round()) && is_like_a_year(high.round()) => {
+                format!("{value:.decimals$}")
+            }
+            0 => separated(&format!("{value:.decimals$}")),
             _ if value == 0.0 => "0".into(),
             _ => format!("{:.decimals$}e{exponent}", value / libm::exp10(exponent.into())),
         };
@@ -66,7 +71,11 @@ pub(super) fn by_ratios(low: f64, high: f64, knee: f64) -> Vec<Ticks> {
         let is_plain =
             values.iter().all(|value| *value == 0.0 || PLAIN_SIZES.contains(&value.abs()));
         let label = |value: f64| {
-            if is_plain || value == 0.0 { value.to_string() } else { format!("{value:e}") }
+            if is_plain || value == 0.0 {
+                separated(&value.to_string())
+            } else {
+                format!("{value:e}")
+            }
         };
         let ticks: Ticks = values.into_iter().map(|value| (value, label(value))).collect();
         // The tick at 0 may be the only one that lacks room.

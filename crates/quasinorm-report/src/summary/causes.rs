@@ -7,8 +7,8 @@ use quasinorm::{Cause, Fit, Review, Schema};
 use quasinorm_table::Training;
 use quasinorm_table::message::{Message, quoted};
 
+use super::MOST_SUSPECTS;
 use crate::cause::{in_words, kind_of};
-use crate::page::MOST_SUSPECTS;
 use crate::{Error, REVIEW_COVERAGE};
 
 /// The input cells that all the reviews may read between them, which keeps them far cheaper than the fit.

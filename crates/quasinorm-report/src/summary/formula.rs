@@ -49,7 +49,7 @@ fn in_words(coefficient: &Coefficient, schema: &Schema) -> Message {
         (Term::Weekday(_), _) => message!["if ", name, format!(" is a {level}")],
         (Term::TimeOfDay, _) => message!["× the time of day of ", name, " (0 to 1)"],
         (Term::TimeOfYear, _) => message!["× the time of year of ", name, " (0 to 1)"],
-        (_, Encoding::Date(_)) => message!["× ", name, " in days since 1970"],
+        (_, Encoding::Date(_)) => message!["× ", name, " in days since 1970-01-01"],
         _ => message!["× ", name],
     };
     let sign = if coefficient.value < 0.0 { '-' } else { '+' };

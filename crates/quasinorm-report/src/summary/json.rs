@@ -71,6 +71,8 @@ fn target(summary: &Summary<'_>, index: usize) -> Value {
         "all_rows_error": diagnosis.all_rows_error,
         "scale": if diagnosis.scale == TargetScale::Log { "log" } else { "linear" },
         "flagged_rows": diagnosis.outliers.len(),
+        "decided_rows": summary.training.decisions[index].len(),
+        "rows_to_check": summary.lines_to_check(index),
         "findings": patterns::of(summary.training, diagnosis).into_iter().map(|pattern| pattern.fields).collect::<Vec<_>>(),
         "median_total": diagnosis.median_total,
         "threshold": fit.model.outlier_thresholds()[index],

@@ -2,15 +2,18 @@
 
 use crate::text::{as_typed, percentage, rounded};
 use quasinorm::{
-    Activation, Component, Diagnosis, ExpectedError, Features, Structure, TargetScale, Validation,
-    Values,
+    Activation, Component, Decision, Diagnosis, ExpectedError, Features, Structure, TargetScale,
+    Validation, Values,
 };
 use quasinorm_table::message;
-use quasinorm_table::message::{Flag, MOST_NAMES, Message, counted, listed, quoted};
+use quasinorm_table::message::{Flag, MOST_NAMES, Message, Part, counted, listed, quoted};
 
 use super::{Summary, causes, formula};
 use crate::notes::has_shifted;
 use crate::patterns;
+
+/// A dozen decisions settle one kind of oddity, and fit on a line.
+const LINES_TO_CHECK: usize = 12;
 
 /// A heading, and what stands beside it. A line without a heading goes on from the one before.
 pub(crate) type Line = (&'static str, Message);
@@ -33,10 +36,14 @@ impl Summary<'_> {
             let share = percentage(flagged, rows);
             lines
                 .push(("Wrong rows", format!("{flagged} of {rows} {verb} wrong ({share})").into()));
-            lines.push((
-                "Causes",
-                causes::by_count(&self.reviews[target], flagged, self.schema).into(),
-            ));
+            let decided =
+                self.training.decisions[target].iter().filter(|own| own.1 != Decision::Real);
+            if flagged > decided.count() {
+                lines.push((
+                    "Causes",
+                    causes::by_count(&self.reviews[target], flagged, self.schema).into(),
+                ));
+            }
         } else if is_undecided {
             lines.push((
                 "Wrong rows",
@@ -46,6 +53,30 @@ impl Summary<'_> {
             lines.push(("Wrong rows", format!("none of {rows} looks wrong").into()));
         }
         lines.extend(patterns.into_iter().map(|pattern| (pattern.heading, pattern.words)));
+        lines.extend(self.decision_lines(target));
+        lines
+    }
+
+    /// The decisions so far, and the rows to decide on next.
+    fn decision_lines(&self, target: usize) -> Vec<Line> {
+        let (decisions, mut lines) = (&self.training.decisions[target], Vec::new());
+        if !decisions.is_empty() {
+            let [real, wrong] = [Decision::Real, Decision::Wrong]
+                .map(|kind| decisions.iter().filter(|own| own.1 == kind).count());
+            let corrected = decisions.len() - real - wrong;
+            lines.push((
+                "Decisions",
+                format!("{real} real, {wrong} wrong and {corrected} corrected").into(),
+            ));
+        }
+        let mut next = self.lines_to_check(target);
+        next.truncate(LINES_TO_CHECK);
+        if !next.is_empty() {
+            lines.push((
+                "Check next",
+                message!["decisions would settle the most on ", Part::Lines(next)],
+            ));
+        }
         lines
     }
 

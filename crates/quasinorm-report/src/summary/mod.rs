@@ -4,16 +4,20 @@ mod causes;
 mod formula;
 mod json;
 mod lines;
+mod listed;
 mod terminal;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quasinorm::{Column, Fit, Review, Schema};
+use quasinorm::{Column, Fit, Review, Schema, Values};
 use quasinorm_table::{Note, Reason, Training};
 
+use crate::checklist::{MOST_IDS, MOST_INPUTS};
+use crate::groups::{self, Together};
 use crate::notes::Notes;
-use crate::{Audience, Error};
+use crate::{Audience, Error, ToCheck};
 pub(crate) use lines::Line;
+pub(crate) use listed::{Listed, MOST_SUSPECTS};
 
 /// What a fit found, how far to trust it, and how it was made.
 #[derive(Debug)]
@@ -26,6 +30,8 @@ pub struct Summary<'a> {
     pub(crate) notes: Notes,
     /// For each target, the reviews of its first [outliers](quasinorm::Diagnosis::outliers).
     pub(crate) reviews: Vec<Vec<Review>>,
+    /// For each target, what the report's table of suspects lists.
+    pub(crate) listed: Vec<Vec<Listed>>,
     /// The names of the columns that identify a row, and each suspect's cells in them.
     pub(crate) id_names: Vec<String>,
     pub(crate) ids: BTreeMap<usize, Vec<String>>,
@@ -43,6 +49,9 @@ impl<'a> Summary<'a> {
             schema,
             notes: Notes::of_fit(training, fit),
             reviews: causes::review_the_worst(training, fit)?,
+            listed: (0..fit.targets.len())
+                .map(|target| listed::worst(training, fit, target))
+                .collect::<Result<_, _>>()?,
             id_names: Vec::new(),
             ids: BTreeMap::new(),
             audience: Audience::Command,
@@ -58,8 +67,6 @@ impl<'a> Summary<'a> {
     /// The columns that best identify a row: ids first, then names and other free text, the group,
     /// and what the user dropped.
     pub fn id_columns(&self) -> Vec<String> {
-        /// The report has room for this many.
-        const MOST_IDS: usize = 2;
         let training = self.training;
         let reason = |name: &String| {
             training.notes.iter().find_map(|note| match note {
@@ -79,12 +86,47 @@ impl<'a> Summary<'a> {
 
     /// The training rows that the report shows, in ascending order.
     pub fn suspects(&self) -> Vec<usize> {
-        let worst = self
-            .fit
-            .targets
-            .iter()
-            .flat_map(|target| target.outliers.iter().take(crate::page::MOST_SUSPECTS));
-        worst.copied().collect::<BTreeSet<_>>().into_iter().collect()
+        let rows = self.listed.iter().flatten().map(|listed| listed.row);
+        rows.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The lines of a target's [rows to check](quasinorm::Diagnosis::rows_to_check).
+    pub fn lines_to_check(&self, target: usize) -> Vec<u64> {
+        let rows = self.fit.targets.get(target).into_iter().flat_map(|own| &own.rows_to_check);
+        rows.filter_map(|&row| self.training.inputs.line(row)).collect()
+    }
+
+    /// What gathers the list for the review of the fitted table.
+    pub fn to_check(&self) -> ToCheck {
+        let (targets, ids) = (0..self.fit.targets.len(), self.id_columns());
+        let time = self.time_column().map(|column| &self.training.inputs.names()[column]);
+        let main = targets.clone().flat_map(|target| self.main_inputs(target, MOST_INPUTS));
+        let mut inputs = Vec::new();
+        for name in time.into_iter().chain(main.map(|input| &input.0.name)) {
+            if inputs.len() < MOST_INPUTS && !inputs.contains(name) && !ids.contains(name) {
+                inputs.push(name.clone());
+            }
+        }
+        let mut list = ToCheck::new(self.schema.targets.clone(), ids, inputs);
+        for target in targets {
+            for Together { words, rows } in groups::found(self.training, self.fit, target) {
+                list.gather(
+                    target,
+                    words,
+                    rows.iter().filter_map(|&row| self.training.inputs.line(row)),
+                );
+            }
+        }
+        list
+    }
+
+    /// The input that says when each row was made: the one that was named, or else the first with dates.
+    pub(crate) fn time_column(&self) -> Option<usize> {
+        let Training { inputs, time, .. } = self.training;
+        let named = inputs.names().iter().position(|name| Some(name) == time.as_ref());
+        named.or_else(|| {
+            inputs.columns().iter().position(|own| matches!(own, Values::Timestamps(_)))
+        })
     }
 
     /// Adds the `names` of columns that identify a row, and the `cells` that the

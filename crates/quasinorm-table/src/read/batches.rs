@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::columns::Columns;
+use super::decided::{Decided, Decider};
+use super::edits::Edit;
 use super::input::Input;
 use super::limits::{MAX_COLUMNS, MAX_INPUT_COLUMNS};
 use super::note::merge;
-use super::old_review::OldReview;
 use super::record::Record;
 use super::table::Rows;
 use super::totals::Totals;
@@ -28,7 +29,10 @@ pub struct Batches<'a> {
     pub(super) inputs: Vec<Input>,
     /// The error waits until the labels are asked for.
     pub(super) targets: Result<Vec<Input>, Error>,
+    deciders: Vec<Option<Decider>>,
     totals: Totals,
+    /// If there are any to make, a writer gives the table back as it was before its review.
+    pub(super) edits: Option<Arc<[Edit]>>,
     /// The columns that a writer copies.
     pub(super) copied: Arc<[usize]>,
     is_second_pass: bool,
@@ -42,7 +46,9 @@ pub struct Batch {
     inputs: Frame,
     labels: Result<Frame, Error>,
     unreadable: Vec<Unreadable>,
-    pub(super) records: Vec<Record>,
+    /// For each target, if the table has decisions on it, and each row.
+    decided: Vec<Vec<Option<Decided>>>,
+    pub(crate) records: Vec<Record>,
     pub(super) columns: Arc<Columns>,
     pub(super) copied: Arc<[usize]>,
 }
@@ -102,6 +108,11 @@ impl<'a> Table<'a> {
         Ok(Batches {
             inputs: inputs.collect::<Result<_, _>>()?,
             targets,
+            deciders: summed
+                .iter()
+                .map(|&target| Decider::find(&columns, target, summed.len()))
+                .collect(),
+            edits: None,
             totals: Totals::new(&summed, &columns, &rows),
             copied: (0..columns.names.len()).collect(),
             columns: Arc::new(columns),
@@ -185,12 +196,17 @@ impl Batches<'_> {
     #[must_use]
     pub fn replacing_review(self, added: &[(String, Added)]) -> Self {
         let names = &self.columns.names;
-        let old = OldReview::find(names).added;
+        let old = &self.columns.review.added;
         let is_replaced = |column: &usize| {
             old.contains(column) && added.iter().any(|(name, _)| *name == names[*column])
         };
         let copied = (0..names.len()).filter(|column| !is_replaced(column)).collect();
         Self { copied, ..self }
+    }
+
+    /// The names of the columns that a [`Writer`](crate::Writer) copies.
+    pub fn copied_names(&self) -> impl Iterator<Item = &String> {
+        self.copied.iter().map(|&column| &self.columns.names[column])
     }
 
     /// What was skipped, missing or unseen in the rows so far.
@@ -246,13 +262,20 @@ impl Batches<'_> {
         let lines: Arc<[u64]> = records.iter().map(|record| record.line).collect();
         let take =
             |own: &mut [Input]| take_frame(own, &self.columns, lines.clone(), self.is_second_pass);
+        let inputs = take(&mut self.inputs)?;
+        let mut labels =
+            self.targets.as_mut().map_err(|error| error.clone()).and_then(|targets| take(targets));
+        let mut decided = vec![Vec::new(); self.deciders.len()];
+        for (decider, decided) in self.deciders.iter_mut().zip(&mut decided) {
+            if let Some(decider) = decider {
+                decided.extend(records.iter().map(|record| decider.read(&self.columns, record)));
+                labels = decider.check(&self.columns).and(labels);
+            }
+        }
         Ok(Some(Batch {
-            inputs: take(&mut self.inputs)?,
-            labels: self
-                .targets
-                .as_mut()
-                .map_err(|error| error.clone())
-                .and_then(|targets| take(targets)),
+            inputs,
+            labels,
+            decided,
             unreadable,
             records,
             columns: self.columns.clone(),
@@ -296,6 +319,16 @@ impl Batch {
     /// The cells that could not be read, row by row.
     pub fn unreadable(&self) -> &[Unreadable] {
         &self.unreadable
+    }
+
+    /// The decision on a row's label, if the table is a review that has one.
+    pub fn decided(&self, row: usize, target: usize) -> Option<&Decided> {
+        self.decided.get(target)?.get(row)?.as_ref()
+    }
+
+    /// The position of a column among [`Batches::names`], by its name as the schema has it.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        super::names::find(&self.columns.names, name)
     }
 
     /// Whether a row holds totals. Its inputs and its labels are then gaps.

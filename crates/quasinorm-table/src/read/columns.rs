@@ -6,6 +6,7 @@ use super::cell::{Cell, cleaned, date, is_missing, is_number, number};
 use super::conventions::OrderEvidence;
 use super::dates::{Moment, Readings, in_days};
 use super::format::Dialect;
+use super::old_review::OldReview;
 use super::record::Record;
 use super::stored::Stored;
 use super::units::PERCENT;
@@ -23,6 +24,7 @@ pub(super) struct Columns {
     /// The names as the header has them, which may be empty or repeated.
     pub(super) written: Vec<String>,
     pub(super) dialect: Dialect,
+    pub(super) review: OldReview,
     /// The cells that mean "missing", beyond the usual ones.
     pub(super) missing: Vec<String>,
     pub(super) marks: Vec<Mark>,

@@ -1,15 +1,16 @@
 //! What a writer needs of a table, to give its cells back as they came.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::cell::{Cell, is_missing, is_padded, number, starts_like_formula};
 use super::columns::Mark;
 use super::format::Dialect;
 use super::input::Cells;
-use super::old_review::OldReview;
 use super::record::Record;
 use super::stored::{Formatted, Stored};
-use super::{Batch, Batches, Decimal, units};
+use super::{Batch, Batches, Decimal, Edit, units};
+use crate::Value;
 use crate::values::pick;
 
 /// A float, and so a spreadsheet, keeps any number of this many digits.
@@ -30,6 +31,8 @@ pub(crate) struct Form {
     pub(crate) has_decimal_commas: bool,
     /// Whether it is a review as text, whose cells have been guarded against running as formulas.
     is_guarded: bool,
+    /// If the table is given back after its review, the changes to it, in order.
+    pub(crate) edits: Option<Arc<[Edit]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,8 +53,12 @@ impl Batches<'_> {
                 Cells::Categories { .. } => Role::Category,
             });
         }
+        // With no model to go by, a cleaned table's cells are numbers wherever they can be.
+        if self.edits.is_some() {
+            roles.fill(Some(Role::Number));
+        }
         let is_text = columns.dialect.delimiter.is_some();
-        let is_guarded = is_text && !OldReview::find(&columns.names).added.is_empty();
+        let is_guarded = is_text && !columns.review.added.is_empty();
         let written = |&column: &usize| unguarded(&columns.written[column], is_guarded).to_owned();
         Form {
             copied: self.copied.to_vec(),
@@ -61,6 +68,7 @@ impl Batches<'_> {
             dialect: columns.dialect.clone(),
             has_decimal_commas: is_text && columns.marks.contains(&Mark::Known(Decimal::Comma)),
             is_guarded,
+            edits: self.edits.clone(),
         }
     }
 }
@@ -78,17 +86,23 @@ pub(crate) struct OwnCell<'a> {
     /// Its position among all the columns.
     column: usize,
     role: Option<Role>,
+    pub(crate) edit: Option<&'a Edit>,
 }
 
 impl Form {
     /// `column` counts among those that are copied.
     pub(crate) fn cell<'a>(&'a self, batch: &'a Batch, row: usize, column: usize) -> OwnCell<'a> {
+        let (record, role, column) = (&batch.records[row], self.roles[column], self.copied[column]);
+        let edits = self.edits.as_deref().unwrap_or_default();
+        let edit =
+            edits.binary_search_by_key(&(record.line, column), |edit| (edit.line, edit.column));
         OwnCell {
             form: self,
             batch,
-            record: &batch.records[row],
-            column: self.copied[column],
-            role: self.roles[column],
+            record,
+            column,
+            role,
+            edit: edit.ok().map(|index| &edits[index]),
         }
     }
 
@@ -98,12 +112,11 @@ impl Form {
 }
 
 impl<'a> OwnCell<'a> {
-    pub(crate) fn line(self) -> u64 {
-        self.record.line
-    }
-
     pub(crate) fn text(self) -> &'a str {
-        unguarded(self.record.raw(self.column), self.form.is_guarded)
+        self.edit.map_or_else(
+            || unguarded(self.record.raw(self.column), self.form.is_guarded),
+            |edit| &edit.text,
+        )
     }
 
     pub(crate) fn formatted(self) -> Option<&'a Formatted> {
@@ -128,6 +141,17 @@ impl<'a> OwnCell<'a> {
     /// Its value as its file stores it. In delimited text, it is the value that the model reads, if
     /// that loses nothing: no unit, no sign of currency, no digit of a long id and no time zone.
     pub(crate) fn value(self) -> Stored {
+        if let Some(edit) = self.edit {
+            return match (&edit.new, self.record.stored(self.column)) {
+                (None, _) => Stored::Gap,
+                (Some(Value::Number(number)), Stored::Truth(_)) => Stored::Truth(*number != 0.0),
+                (Some(Value::Number(number)), _) if is_plain_number(&edit.text) => {
+                    Stored::Number(*number)
+                }
+                (Some(Value::Number(number)), Stored::Duration(_)) => Stored::Number(*number),
+                _ => Stored::Text,
+            };
+        }
         if self.form.dialect.delimiter.is_none() {
             return self.record.stored(self.column);
         }

@@ -38,7 +38,11 @@ impl Known {
                 entry.and_modify(|name| *name = None).or_insert_with(|| Some(name.clone()));
             }
         }
-        Self { lookup: Lookup::new(categories), by_value, is_version_1: schema.is_version_1 }
+        Self {
+            lookup: Lookup::new(categories.iter().map(|(name, _)| name)),
+            by_value,
+            is_version_1: schema.is_version_1,
+        }
     }
 
     /// A cell is found by its text, and failing that by its value, so that `1.0` finds `1`.

@@ -6,12 +6,15 @@ mod archive;
 #[cfg(feature = "arrow")]
 mod arrow;
 mod batches;
+mod body;
 pub(crate) mod cell;
 mod columns;
 mod conventions;
 pub(crate) mod dates;
+mod decided;
 #[cfg(feature = "csv")]
 mod delimited;
+mod edits;
 pub(crate) mod form;
 mod format;
 #[cfg(all(test, feature = "csv", feature = "xlsx"))]
@@ -52,6 +55,8 @@ mod words;
 use crate::Decimal;
 pub use batches::{Batch, Batches, Unreadable};
 pub use cell::is_number;
+pub use decided::Decided;
+pub use edits::Edit;
 pub use note::{Note, Reason};
 pub use options::{Options, TextEncoding};
 pub use roles::Roles;

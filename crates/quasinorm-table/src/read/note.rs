@@ -34,6 +34,12 @@ pub enum Note {
         /// The number of columns.
         columns: usize,
     },
+    /// A workbook's sheet "To check" has decisions on rows that its first sheet no longer has.
+    #[non_exhaustive]
+    LostDecisions {
+        /// How many.
+        rows: usize,
+    },
     /// There is no header, so the columns are named by number.
     NoHeader,
     /// The header is one name short, so the first column was taken for row names.

@@ -1,6 +1,6 @@
 //! Rows of cells, whatever file they come from.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 #[cfg(feature = "arrow")]
 use std::sync::Arc;
 
@@ -49,9 +49,14 @@ impl Record {
 
     /// Adds a cell whose type the file stores.
     pub(super) fn push_stored(&mut self, value: Stored) {
+        self.push_shown(value, value);
+    }
+
+    /// The same, with the text that `shown` prints.
+    pub(super) fn push_shown(&mut self, value: Stored, shown: impl Display) {
         self.stored.resize(self.ends.len(), Stored::Text);
         self.stored.push(value);
-        write!(self.text, "{value}").expect("a string takes any text");
+        write!(self.text, "{shown}").expect("a string takes any text");
         self.ends.push(self.text.len());
     }
 

@@ -2,7 +2,6 @@
 
 use super::columns::Columns;
 use super::limits::MAX_INPUT_COLUMNS;
-use super::old_review::OldReview;
 use crate::message;
 use crate::message::{Flag, quoted};
 use crate::{Error, Reason};
@@ -64,7 +63,7 @@ impl Roles {
         };
         cast.check_group_and_time(columns)?;
         cast.inputs = (0..columns.names.len()).filter(|&column| cast.is_input(column)).collect();
-        cast.set_aside(&columns.names);
+        cast.set_aside(columns);
         if cast.targets.is_empty() {
             cast.choose_target(columns)?;
         }
@@ -87,8 +86,8 @@ impl Cast {
 
     /// Takes a review's columns and pandas' unnamed index from the inputs, and the review's targets
     /// too unless others were asked for.
-    fn set_aside(&mut self, names: &[String]) {
-        let review = OldReview::find(names);
+    fn set_aside(&mut self, columns: &Columns) {
+        let (names, review) = (&columns.names, columns.review.clone());
         let is_free = |column: &usize| self.is_input(*column) && self.is_ordinary(*column);
         let index = (0..names.len()).filter(|&column| names[column].starts_with("__index_level_"));
         let added = (index.map(|column| (column, Reason::Identifier)))

@@ -29,6 +29,7 @@ impl Note {
                 Flag::Sheet
             ],
             Self::Hidden { lines, columns } => hidden(lines, *columns),
+            Self::LostDecisions { rows } => message!["the sheet ", quoted(crate::checklist::SHEET), " decides on ", counted(*rows, "row"), " that the first sheet no longer has"],
             Self::NoHeader => "no header was found, so the columns are named by number".into(),
             Self::RowNames => {
                 "the header is one name short, so the first column is taken for row names".into()

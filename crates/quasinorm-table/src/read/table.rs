@@ -11,11 +11,12 @@ use super::format::{self, Source};
 use super::layout::Layout;
 use super::limits::{MAX_RECORD_BYTES, MIN_ROWS};
 use super::names::{Names, column_names, declared_names};
+use super::old_review::OldReview;
 use super::record::{Record, Records};
 use super::{Decimal, Note, Options};
 use crate::message;
 use crate::message::{Flag, Message, counted};
-use crate::{Error, Notation};
+use crate::{Decision, Error, Notation};
 
 /// The first records decide the layout and the decimal mark: this many, unless they are huge.
 const HEAD_RECORDS: usize = 1000;
@@ -86,7 +87,12 @@ impl<'a> Table<'a> {
             skipped: comments,
             is_declared,
         };
+        let is_word =
+            |cell: &str| Decision::WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word));
         let columns = Columns {
+            review: OldReview::find(&names, |column| {
+                rows.head().any(|record| is_word(record.word(column)))
+            }),
             names,
             has_header: is_declared || rows.header.is_some(),
             written,

@@ -2,22 +2,19 @@
 
 use std::sync::Arc;
 
-use super::cell::{Cell, is_number};
+use super::body::{Body, DecidedRows};
+use super::cell::is_number;
 use super::columns::Columns;
-use super::limits::{MAX_VALUES, MIN_ROWS, out_of_memory, too_many_values};
-use super::names::is_identifier;
+use super::decided::Classes;
+use super::limits::{MAX_VALUES, MIN_ROWS, too_many_values};
 use super::note::merge;
-use super::record::Record;
-use super::roles::Cast;
-use super::table::Rows;
-use super::tally::{Hint, Tally, Verdict};
-use super::totals::Totals;
+use super::tally::{Tally, Verdict};
 use super::units::{PERCENT, is_currency_sign};
 use super::{Note, Reason, Roles, Table};
 use crate::message;
 use crate::message::{Flag, Message};
 use crate::values::pick;
-use crate::{Error, Frame, Notation, Schema, Values, Zone};
+use crate::{Decision, Error, Frame, Notation, Schema, Values, Zone};
 
 /// A table's labelled rows, with each column in its role.
 #[derive(Clone, Debug)]
@@ -27,6 +24,8 @@ pub struct Training {
     pub inputs: Frame,
     /// A column of numbers for each target. With several, a row may lack all but one.
     pub labels: Frame,
+    /// For each target, the rows on which the table, if it is a review, has a decision, in ascending order.
+    pub decisions: Vec<Vec<(usize, Decision)>>,
     /// Each row's weight, of at least 0, if a column has that role.
     pub weights: Option<Vec<f64>>,
     /// The file's name for the [group column](Roles::group), which is among the inputs.
@@ -67,12 +66,13 @@ impl Table<'_> {
             return Err(too_many_values(None));
         }
         let name = |&column: &usize| columns.names[column].clone();
-        let Body { inputs, targets, weights, lines, unlabelled } =
+        let Body { inputs, targets, weights, lines, unlabelled, deciders } =
             Body::read(&mut rows, &columns, &cast)?;
         let empty = columns.empty_frame(Arc::from(lines));
         let mut training = Training {
             inputs: empty.clone(),
             labels: empty,
+            decisions: Vec::new(),
             weights: cast.weights.map(|_| weights),
             group: cast.group.as_ref().map(name),
             time: cast.time.as_ref().map(name),
@@ -86,16 +86,9 @@ impl Table<'_> {
             training.take(name(column), Verdict::LeaveOut(*reason));
         }
         let mut errors = Vec::new();
-        for tally in targets {
+        for (tally, decider) in targets.into_iter().zip(deciders) {
             let column = tally.column;
-            match tally.verdict(&mut training.notes) {
-                Ok(Verdict::Use(labels)) => training.labels.push(name(&column), labels),
-                Ok(_) => unreachable!("a target is never left out"),
-                Err(cause) => errors.push(Error::Target {
-                    context: message!["in the target, which ", Flag::Target, " chooses"],
-                    cause: Box::new(cause),
-                }),
-            }
+            errors.extend(training.take_target(&columns, tally, decider).err());
             training.remember_notation(&columns, column, None);
         }
         for tally in inputs {
@@ -167,8 +160,47 @@ impl Training {
             self.inputs = self.inputs.select_rows(&rows)?;
             self.labels = self.labels.select_rows(&rows)?;
             self.weights = self.weights.map(|weights| pick(&weights, &rows));
+            for decisions in &mut self.decisions {
+                decisions
+                    .iter_mut()
+                    .for_each(|(row, _)| *row = rows.partition_point(|kept| kept < row));
+            }
         }
         Ok(self)
+    }
+
+    /// Adds one target, with the decisions in its `decided` rows. A correction fills a gap as a real label.
+    fn take_target(
+        &mut self,
+        columns: &Columns,
+        tally: Tally,
+        decided: Option<DecidedRows>,
+    ) -> Result<(), Error> {
+        let name = columns.names[tally.column].clone();
+        let mut labels = tally.into_labels(&mut self.notes).map_err(|cause| Error::Target {
+            context: message!["in the target, which ", Flag::Target, " chooses"],
+            cause: Box::new(cause),
+        })?;
+        let mut decisions = Vec::new();
+        if let Some((mut decider, records)) = decided {
+            if let Values::Categories(classes) = &labels {
+                decider.classes = Some(Classes::new(classes.names().to_vec()));
+            }
+            for (row, record) in records {
+                match decider.read(columns, &record).map(|decided| decided.decision) {
+                    Some(Decision::Corrected(value)) if labels.is_gap(row) => {
+                        labels.set(row, &value);
+                        decisions.push((row, Decision::Real));
+                    }
+                    Some(decision) if !labels.is_gap(row) => decisions.push((row, decision)),
+                    _ => {}
+                }
+            }
+            decider.check(columns)?;
+        }
+        self.labels.push(name, labels);
+        self.decisions.push(decisions);
+        Ok(())
     }
 
     /// Adds one input column, or leaves it out.
@@ -246,79 +278,4 @@ fn is_tick(values: &Values) -> bool {
 
 fn missing_cells(values: &Values) -> usize {
     if is_tick(values) { 0 } else { values.gap_count() }
-}
-
-/// The labelled rows, before the columns' types are known.
-struct Body {
-    inputs: Vec<Tally>,
-    targets: Vec<Tally>,
-    weights: Vec<f64>,
-    lines: Vec<u64>,
-    unlabelled: usize,
-}
-
-impl Body {
-    fn read(rows: &mut Rows<'_>, columns: &Columns, cast: &Cast) -> Result<Self, Error> {
-        let input = |&column: &usize| Tally::new(columns, column, hint(columns, cast, column));
-        let target = |&column: &usize| Tally::new(columns, column, Hint::Target);
-        let mut body = Self {
-            inputs: cast.inputs.iter().map(input).collect(),
-            targets: cast.targets.iter().map(target).collect(),
-            weights: Vec::new(),
-            lines: Vec::new(),
-            unlabelled: 0,
-        };
-        let mut totals = Totals::new(&cast.targets, columns, rows);
-        let mut record = Record::default();
-        while rows.read(&mut record)? {
-            let is_gap = |&target: &usize| columns.cell(&record, target) == Ok(Cell::Missing);
-            if totals.is_total(columns, &record) {
-                rows.note_total(record.line);
-            } else if cast.targets.iter().all(is_gap) {
-                body.unlabelled += 1;
-            } else {
-                body.add(&record, columns, cast)?;
-            }
-        }
-        Ok(body)
-    }
-
-    fn add(&mut self, record: &Record, columns: &Columns, cast: &Cast) -> Result<(), Error> {
-        let line = record.line;
-        if let Some(column) = cast.weights {
-            match columns.label(record, column)? {
-                Cell::Number(weight) if weight >= 0.0 => self.weights.push(weight),
-                _ => return Err(Error::BadWeight { line }),
-            }
-        }
-        self.lines.push(line);
-        if self.lines.len() * self.inputs.len() > MAX_VALUES {
-            return Err(too_many_values(Some(line)));
-        }
-        for tally in self.inputs.iter_mut().chain(&mut self.targets) {
-            tally.add(columns, record).map_err(|_| out_of_memory(line))?;
-        }
-        Ok(())
-    }
-}
-
-fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
-    // A table's only input beside the group is never an id: it may well count the time.
-    let is_only_input = cast.inputs.len() - usize::from(cast.group.is_some()) == 1;
-    let name = &columns.names[input];
-    if cast.group == Some(input) {
-        Hint::Group
-    } else if cast.time == Some(input) {
-        Hint::Time
-    } else if cast.categorical.contains(&input) {
-        Hint::Categorical
-    } else if is_only_input || cast.kept.contains(&input) {
-        Hint::None
-    } else if input == 0 && (columns.is_unnamed(input) || name == "Unnamed: 0") {
-        Hint::RowNames
-    } else if is_identifier(name) {
-        Hint::MayBeId
-    } else {
-        Hint::None
-    }
 }

@@ -65,7 +65,7 @@ fn coded(known: &[(String, f64)], codes: Vec<u32>) -> Categories {
 
 /// Each name is looked up once, however many rows hold it.
 fn translate(found: &Categories, known: &[(String, f64)]) -> Categories {
-    let lookup = Lookup::new(known);
+    let lookup = Lookup::new(known.iter().map(|(name, _)| name));
     let unseen = lookup.pool().unwrap_or(Categories::GAP);
     let positions: Vec<u32> =
         found.names().iter().map(|name| lookup.position(name).unwrap_or(unseen)).collect();
@@ -83,9 +83,9 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
-    pub(crate) fn new(known: &[(String, f64)]) -> Self {
-        let mut exact = HashMap::with_capacity(known.len());
-        for ((name, _), position) in known.iter().zip(0..) {
+    pub(crate) fn new<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> Self {
+        let mut exact = HashMap::with_capacity(names.len());
+        for (name, position) in names.zip(0..) {
             exact.entry(name.clone()).or_insert(position);
         }
         Self { exact, by_key: OnceLock::new() }

@@ -6,14 +6,25 @@ use std::io::{self, Write};
 use super::{Format, Sink, Style};
 use crate::read::cell::starts_like_formula;
 use crate::read::form::Form;
-use crate::{Added, Batch, Error, is_number};
+use crate::{Added, Batch, Error, Value, is_number};
 
 /// Text that goes to `W`, which `close` ends.
 pub(super) struct Text<W: Write, Closed> {
     writer: csv::Writer<W>,
     close: fn(W) -> io::Result<Closed>,
     has_decimal_commas: bool,
-    style: Style,
+    is_plain: bool,
+    guard: Guard,
+}
+
+/// Which of the cells that start like formulas get a leading `'`.
+#[derive(Clone, Copy)]
+enum Guard {
+    All,
+    /// Those that could do something. A cleaned table keeps its `-15 C` and its `+44 20`.
+    Calls,
+    /// A cleaned table that was text before has nothing new in it.
+    None,
 }
 
 /// The cell, with a leading `'` if a spreadsheet would run it as a formula. One that already has
@@ -62,7 +73,13 @@ impl<W: Write, Closed> Text<W, Closed> {
                 .from_writer(output),
             close,
             has_decimal_commas: is_own && form.has_decimal_commas,
-            style,
+            is_plain: style.is_plain,
+            guard: match (&form.edits, form.dialect.delimiter) {
+                _ if style.allows_formulas => Guard::None,
+                (None, _) => Guard::All,
+                (Some(_), None) => Guard::Calls,
+                (Some(_), Some(_)) => Guard::None,
+            },
         };
         let header = if is_own { &form.written } else { &form.names };
         for name in header.iter().chain(added.iter().map(|(name, _)| name)) {
@@ -73,9 +90,16 @@ impl<W: Write, Closed> Text<W, Closed> {
     }
 
     fn write_text(&mut self, cell: &str) -> csv::Result<()> {
-        self.writer.write_field(
-            if self.style.allows_formulas { cell.into() } else { inert(cell) }.as_bytes(),
-        )
+        let is_guarded = match self.guard {
+            Guard::All => true,
+            Guard::Calls => cell.trim_start().starts_with(['=', '@']) || cell.contains(['(', '|']),
+            Guard::None => false,
+        };
+        self.writer.write_field(if is_guarded { inert(cell) } else { cell.into() }.as_bytes())
+    }
+
+    fn write_number(&mut self, text: String) -> csv::Result<()> {
+        self.writer.write_field(if self.has_decimal_commas { text.replace('.', ",") } else { text })
     }
 
     fn write_row(
@@ -87,27 +111,21 @@ impl<W: Write, Closed> Text<W, Closed> {
     ) -> csv::Result<()> {
         for column in 0..form.names.len() {
             let cell = form.cell(batch, row, column);
-            self.write_text(&if self.style.is_plain {
-                cell.with_point()
-            } else {
-                cell.text().into()
-            })?;
+            self.write_text(&if self.is_plain { cell.with_point() } else { cell.text().into() })?;
         }
         for (_, cells) in added {
             match cells {
                 Added::Numbers(numbers) if numbers[row].is_nan() => self.writer.write_field("")?,
-                Added::Numbers(numbers) => {
-                    let text = format!("{:?}", numbers[row]);
-                    self.writer.write_field(if self.has_decimal_commas {
-                        text.replace('.', ",")
-                    } else {
-                        text
-                    })?;
-                }
+                Added::Numbers(numbers) => self.write_number(format!("{:?}", numbers[row]))?,
                 Added::Truths(truths) => self.writer.write_field(
                     truths[row].map_or("", |truth| if truth { "true" } else { "false" }),
                 )?,
                 Added::Texts(texts) => self.write_text(&texts[row])?,
+                Added::Decisions(decisions) => match &decisions[row] {
+                    Some(Value::Number(number)) => self.write_number(number.to_string())?,
+                    Some(Value::Text(text)) => self.write_text(text)?,
+                    None => self.writer.write_field("")?,
+                },
             }
         }
         self.writer.write_record(None::<&[u8]>)

@@ -18,7 +18,7 @@ pub use delimited::inert;
 use crate::message;
 use crate::message::quoted;
 use crate::read::form::Form;
-use crate::{Added, Batch, Batches, Error};
+use crate::{Added, Batch, Batches, Checklist, Error};
 
 /// A kind of file to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -134,6 +134,10 @@ type Output<'a> = Box<dyn Write + Send + 'a>;
 trait Sink {
     fn write(&mut self, form: &Form, batch: &Batch, added: &[(String, Added)])
     -> Result<(), Error>;
+    /// Only a workbook has a place for it.
+    fn list(&mut self, _: &Form, _: &Checklist) -> Result<(), Error> {
+        Ok(())
+    }
     fn finish(self: Box<Self>) -> Result<(), Error>;
 }
 
@@ -203,6 +207,11 @@ impl<'a> Writer<'a> {
         self.rows += rows;
         self.format.check_rows(self.rows)?;
         self.sink.write(&self.form, batch, added)
+    }
+
+    /// Gives a workbook the sheet "To check", on which it then opens. Its rows must have been written.
+    pub fn list(&mut self, checklist: &Checklist) -> Result<(), Error> {
+        self.sink.list(&self.form, checklist)
     }
 
     /// Ends the file, which is not whole until then.

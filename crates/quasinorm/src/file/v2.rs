@@ -62,6 +62,7 @@ impl From<Noise> for v3::Noise {
             slips: old.slips.into_iter().map(slip).collect(),
             codes: old.placeholders,
             mean: None,
+            precedents: Vec::new(),
         }
     }
 }

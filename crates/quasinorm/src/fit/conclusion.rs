@@ -6,7 +6,7 @@ use quasinorm_stats::{weighted_mean, weighted_median};
 use crate::blend::Blend;
 use crate::budget::AMPLE_ROWS;
 use crate::dataset::Dataset;
-use crate::diagnosis::{Diagnosis, ExpectedError, Stage};
+use crate::diagnosis::{Diagnosis, ExpectedError, Group, Stage};
 use crate::error::Result;
 use crate::finding::{Finding, Readings};
 use crate::fit::importance::{doubts, importances};
@@ -64,7 +64,13 @@ pub(super) fn conclude(mut state: State<'_>, all_weights: &[f64]) -> Result<(Tar
         error(dataset, &predictions, &weights)
     };
     let readings = Readings { error_if_real: error_if(true), error_if_wrong: error_if(false) };
-    findings.extend(judgement.patterns.iter().map(|&pattern| finding(pattern, readings)));
+    let mut groups = Vec::new();
+    for (pattern, mut rows) in judgement.patterns.clone() {
+        let finding = finding(pattern, readings);
+        findings.push(finding);
+        rows.sort_unstable();
+        groups.extend((!rows.is_empty()).then_some(Group { finding, rows }));
+    }
     let tried = state.candidates.iter().filter(|candidate| !is_constant(candidate));
     let all_rows_error = error(dataset, &predictions, all_weights);
     let median_total = median_total(dataset, &predictions, &sound_weights);
@@ -112,6 +118,8 @@ pub(super) fn conclude(mut state: State<'_>, all_weights: &[f64]) -> Result<(Tar
         constant_error,
         scale: if judge.scale().is_log() { TargetScale::Log } else { TargetScale::Linear },
         findings,
+        groups,
+        rows_to_check: judgement.proposals,
         stages: tried.map(stage).collect(),
         importances: importances(&state, &sound_weights)?,
         wrong_probabilities: judgement.wrong_probabilities,
@@ -142,7 +150,8 @@ fn finding(pattern: Pattern, readings: Readings) -> Finding {
             conversion: Conversion { factor, offset },
             rows,
             is_flagged,
-        } => Finding::SecondPopulation { factor, offset, rows, is_flagged, readings },
+            is_settled,
+        } => Finding::SecondPopulation { factor, offset, rows, is_flagged, is_settled, readings },
     }
 }
 

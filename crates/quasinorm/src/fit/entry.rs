@@ -13,6 +13,7 @@ use crate::dataset::{Dataset, HoldOut, MIN_ROWS, by_time};
 use crate::diagnosis::{Diagnosis, ExpectedError, Fit, Progress};
 use crate::error::{Error, Result};
 use crate::finding::Finding;
+use crate::fit::decisions::{FaultySource, Reviewed};
 use crate::fit::survey::{Context, Survey};
 use crate::fit::{codes, conclusion, plan};
 use crate::folds::Validation;
@@ -121,8 +122,11 @@ pub(crate) fn fit_frame(
     let callers =
         |column: usize| column + usize::from(hidden.is_some_and(|hidden| column >= hidden));
     renumber_columns(&mut fit.findings, callers);
-    for Diagnosis { findings, errors, .. } in &mut fit.targets {
-        renumber_columns(findings, callers);
+    for Diagnosis { findings, groups, errors, .. } in &mut fit.targets {
+        renumber_columns(
+            findings.iter_mut().chain(groups.iter_mut().map(|group| &mut group.finding)),
+            callers,
+        );
         errors.iter_mut().flat_map(|own| &mut own.columns).for_each(|own| *own = callers(*own));
         // The first error is for the rows that the folds hold out.
         errors[0].columns.extend(group.or(time.filter(|_| forecast.is_none())).map(|own| own.1));
@@ -134,16 +138,19 @@ fn fit(settings: &Settings, table: &Table<'_>, observer: &Observer<'_>) -> Resul
     let policy = Policy::resolve(settings)?;
     let (count, given_weights) = (table.labels[0].len(), settings.weights.as_deref());
     require::length("the list of weights", given_weights.map_or(count, <[f64]>::len), count)?;
-    let is_wanted = |labels: &[f64], row: usize| {
-        !labels[row].is_nan() && given_weights.is_none_or(|weights| weights[row] > 0.0)
-    };
     for labels in &table.labels {
-        enough((0..count).filter(|&row| is_wanted(labels, row)).count())?;
+        enough((0..count).filter(|&row| is_wanted(labels, given_weights, row)).count())?;
     }
+    let targets = table.labels.len();
+    for &(target, ..) in &settings.decisions {
+        require::count("a decided target", target, target < targets, "one that exists")?;
+    }
+    let reviewed = (0..targets).map(|target| Reviewed::new(table.labels[target], target, settings));
+    let reviewed = reviewed.collect::<Result<Vec<_>>>()?;
 
     // The inputs are learnt once, from every row that has any label.
     let mut rows: Vec<usize> = (0..count)
-        .filter(|&row| table.labels.iter().any(|labels| is_wanted(labels, row)))
+        .filter(|&row| table.labels.iter().any(|labels| is_wanted(labels, given_weights, row)))
         .collect();
     shuffle(&mut rows, &mut Stream::RowOrder.generator(policy.seed, 0));
     let mut findings = Vec::new();
@@ -156,38 +163,35 @@ fn fit(settings: &Settings, table: &Table<'_>, observer: &Observer<'_>) -> Resul
     if policy.chooses_the_model() {
         list = codes::added(Inputs::new(&list, &table.columns, count), &rows, &table.labels);
     }
-    let inputs = Inputs::new(&list, &table.columns, count);
 
-    let (mut targets, mut diagnoses, mut validation) = (Vec::new(), Vec::new(), Validation::Rows);
-    for (target, &labels) in table.labels.iter().enumerate() {
-        let rows: Vec<usize> = rows.iter().copied().filter(|&row| is_wanted(labels, row)).collect();
-        if rows.is_empty() {
-            enough(0)?;
-        }
-        let (budget, mut found) = (Budget::new(policy.effort, rows.len()), Vec::new());
-        let dataset =
-            Dataset::new(inputs, labels, rows, given_weights, table.hold_out, &budget, &mut found)?;
+    let job = Job { table, policy: &policy, rows: &rows, given_weights, observer };
+    let fit_all = |list: &[Input], faults: &[Option<FaultySource>]| {
+        let fit = |target: usize| {
+            job.fit_target(
+                Inputs::new(list, &table.columns, count),
+                target,
+                &reviewed[target],
+                faults.get(target).and_then(Option::as_ref),
+            )
+        };
+        (0..targets).map(fit).collect::<Result<Vec<_>>>()
+    };
+    let mut fitted = fit_all(&list, &[])?;
+    // Decisions may show that a model has learnt one source's fault. It is then fitted again without that.
+    let inputs = Inputs::new(&list, &table.columns, count);
+    let faults: Vec<_> = reviewed
+        .iter()
+        .zip(&fitted)
+        .map(|(reviewed, own)| reviewed.faulty_source(inputs, &own.model, &own.diagnosis))
+        .collect();
+    if faults.iter().any(Option::is_some) {
+        faults.iter().flatten().for_each(|fault| fault.hide(&mut list));
+        fitted = fit_all(&list, &faults)?;
+    }
+    let (mut targets, mut diagnoses, validation) = (Vec::new(), Vec::new(), fitted[0].validation);
+    for Fitted { model, diagnosis, findings: mut found, .. } in fitted {
         found.retain(|finding| !findings.contains(finding));
         findings.extend(found);
-        validation = dataset.folds.validation;
-
-        // A row that was left out for its wild input still counts in the error over all rows, as an average one.
-        let weight = |(row, &weight): (usize, &f64)| {
-            if weight == 0.0 && is_wanted(labels, row) { 1.0 } else { weight }
-        };
-        let all_weights: Vec<f64> = dataset.rows.weights.iter().enumerate().map(weight).collect();
-        let report = |stage: &str| match observer(&Progress { target, stage }) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Error::Interrupted),
-        };
-        let context = Context {
-            dataset: &dataset,
-            policy: &policy,
-            budget: &budget,
-            report: &report,
-            forecast: table.forecast,
-        };
-        let (model, diagnosis) = fit_target(context, &all_weights)?;
         targets.push(model);
         diagnoses.push(diagnosis);
     }
@@ -201,12 +205,89 @@ fn fit(settings: &Settings, table: &Table<'_>, observer: &Observer<'_>) -> Resul
     Ok(Fit { model, targets: diagnoses, findings, validation })
 }
 
-fn fit_target(context: Context<'_>, all_weights: &[f64]) -> Result<(Target, Diagnosis)> {
-    let Dataset { inputs, labels, rows, .. } = context.dataset;
-    let codes = inputs.list.iter().filter_map(Input::placeholder).collect();
-    let data = Data::new(labels, rows, Rules { codes, ..context.policy.rules.clone() })?;
-    let survey = Survey::take(context, &data)?;
-    conclusion::conclude(plan::follow(context, &survey)?, all_weights)
+fn is_wanted(labels: &[f64], weights: Option<&[f64]>, row: usize) -> bool {
+    !labels[row].is_nan() && weights.is_none_or(|weights| weights[row] > 0.0)
+}
+
+/// What the fits of a table's targets share.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    table: &'a Table<'a>,
+    policy: &'a Policy,
+    /// The rows that have any label, shuffled.
+    rows: &'a [usize],
+    given_weights: Option<&'a [f64]>,
+    observer: &'a Observer<'a>,
+}
+
+/// One target's fit, and what it found of the rows and their weights.
+struct Fitted {
+    model: Target,
+    diagnosis: Diagnosis,
+    findings: Vec<Finding>,
+    validation: Validation,
+}
+
+impl Job<'_> {
+    fn fit_target(
+        &self,
+        inputs: Inputs<'_>,
+        target: usize,
+        reviewed: &Reviewed<'_>,
+        fault: Option<&FaultySource>,
+    ) -> Result<Fitted> {
+        let (Self { table, policy, given_weights, observer, .. }, labels) =
+            (*self, &*reviewed.labels);
+        let rows: Vec<usize> = self
+            .rows
+            .iter()
+            .copied()
+            .filter(|&row| is_wanted(labels, given_weights, row))
+            .collect();
+        if rows.is_empty() {
+            enough(0)?;
+        }
+        let (budget, mut findings) = (Budget::new(policy.effort, rows.len()), Vec::new());
+        let dataset = Dataset::new(
+            inputs,
+            labels,
+            rows,
+            given_weights,
+            table.hold_out,
+            &budget,
+            &mut findings,
+        )?;
+
+        // A row that was left out for its wild input still counts in the error over all rows, as an average one.
+        let weight = |(row, &weight): (usize, &f64)| {
+            if weight == 0.0 && is_wanted(labels, given_weights, row) { 1.0 } else { weight }
+        };
+        let all_weights: Vec<f64> = dataset.rows.weights.iter().enumerate().map(weight).collect();
+        let report = |stage: &str| match observer(&Progress { target, stage }) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::Interrupted),
+        };
+        let context = Context {
+            dataset: &dataset,
+            policy,
+            budget: &budget,
+            report: &report,
+            forecast: table.forecast,
+        };
+        let rules = Rules {
+            codes: inputs.list.iter().filter_map(Input::placeholder).collect(),
+            decided: reviewed.decided.clone(),
+            set_aside: fault.map(|fault| fault.rows.clone()).unwrap_or_default(),
+            ..policy.rules.clone()
+        };
+        let data = Data::new(labels, &dataset.rows, rules)?;
+        let survey = Survey::take(context, &data)?;
+        let (model, mut diagnosis) =
+            conclusion::conclude(plan::follow(context, &survey)?, &all_weights)?;
+        reviewed.flag_the_corrected(&mut diagnosis);
+        diagnosis.findings.extend(fault.map(|fault| fault.finding(inputs.list)));
+        Ok(Fitted { model, diagnosis, findings, validation: dataset.folds.validation })
+    }
 }
 
 /// Checks the numbers of rows and columns of the inputs and the labels.
@@ -233,12 +314,16 @@ fn extend_the_ranges(inputs: &mut [Input], times: &[usize]) {
 }
 
 /// Makes the findings count the caller's columns, and not the model's.
-fn renumber_columns(findings: &mut [Finding], callers: impl Fn(usize) -> usize) {
+fn renumber_columns<'a>(
+    findings: impl IntoIterator<Item = &'a mut Finding>,
+    callers: impl Fn(usize) -> usize,
+) {
     for finding in findings {
         match finding {
             Finding::ConstantInput { column }
             | Finding::InputPlaceholder { column, .. }
             | Finding::OtherUnit { column: Some(column), .. }
+            | Finding::FaultySource { column, .. }
             | Finding::Giveaway { column, .. }
             | Finding::Replicates { column } => *column = callers(*column),
             Finding::RepeatedInput { column, original } => {

@@ -2,6 +2,7 @@
 
 mod codes;
 mod conclusion;
+mod decisions;
 pub(crate) mod entry;
 mod importance;
 mod offsets;

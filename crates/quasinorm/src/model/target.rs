@@ -2,6 +2,7 @@
 
 use quasinorm_judge::{Expectation, Judge, Verdict};
 use quasinorm_stats::{mix, pick};
+use quasinorm_table::Decision;
 
 use crate::blend::Blend;
 use crate::error::Result;
@@ -74,6 +75,14 @@ impl Assessment {
             wrong_probability: Some(verdict.wrong_probability()),
             is_flagged: verdict.is_flagged(),
         }
+    }
+
+    /// What it becomes once a reviewer has decided on this very label.
+    #[must_use]
+    pub fn after(self, decision: &Decision) -> Self {
+        let is_flagged = *decision != Decision::Real;
+        let score = if is_flagged { Verdict::corrected(f64::NAN).score() } else { 0.0 };
+        Self { score, wrong_probability: Some(is_flagged.into()), is_flagged, ..self }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod awkward;
+mod decisions;
 mod faults;
 mod files;
 mod frames;

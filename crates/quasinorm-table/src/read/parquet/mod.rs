@@ -44,7 +44,7 @@ pub(crate) struct Part {
 
 impl Part {
     /// The columns that its folders give, for this many rows.
-    pub(crate) fn partition_columns(&self, rows: usize) -> impl Iterator<Item = ArrayRef> {
+    fn partition_columns(&self, rows: usize) -> impl Iterator<Item = ArrayRef> {
         self.partitions
             .iter()
             .map(move |(_, value)| Arc::new(StringArray::from(vec![value.as_deref(); rows])) as _)

@@ -87,6 +87,8 @@ pub(super) struct Grid {
     pub(super) used_columns: BTreeSet<usize>,
     /// The columns with a date after the first year.
     dated_columns: HashSet<usize>,
+    /// The columns with a time of day.
+    timed_columns: HashSet<usize>,
     /// The columns in which some formula has a result other than 0.
     calculated_columns: HashSet<usize>,
     size: usize,
@@ -117,6 +119,9 @@ impl Grid {
         if matches!(value, Value::Time(time) if time.is_datetime() && (FIRST_YEAR.end..DAYS.end).contains(&time.as_f64()))
         {
             self.dated_columns.insert(column);
+        }
+        if matches!(value, Value::Time(time) if time.as_f64().fract() != 0.0) {
+            self.timed_columns.insert(column);
         }
         let is_started = self.rows.back().is_some_and(|last| last.0 == line);
         let (_, mut cells) = is_started.then(|| self.rows.pop_back()).flatten().unwrap_or_default();
@@ -174,7 +179,13 @@ impl Grid {
                     && self.dated_columns.contains(&column);
                 let milliseconds = (time.as_f64() * SECONDS_A_DAY * 1e3).round() as i64;
                 let length = Stored::Duration(SignedDuration::from_millis(milliseconds));
-                is_date.then(|| moment(time)).flatten().map_or(length, Stored::Moment)
+                match is_date.then(|| moment(time)).flatten() {
+                    Some(moment) if self.timed_columns.contains(&column) => Stored::Moment(moment),
+                    Some(moment) => {
+                        return record.push_shown(Stored::Moment(moment), moment.local.date());
+                    }
+                    None => length,
+                }
             }
         });
     }

@@ -1,5 +1,6 @@
 //! Records from a sheet of a workbook, which is read whole. Of the kinds other than `.xlsx`, only the values are read.
 
+mod checklist;
 mod grid;
 mod markup;
 mod merges;
@@ -13,6 +14,7 @@ use super::record::{Record, Records};
 use super::stored::{Formatted, NumberFormat, Stored};
 use crate::Error;
 use crate::caught::caught;
+use crate::checklist::{KEYS_SHEET, SHEET};
 use crate::message;
 use crate::message::{Flag, listed, quoted};
 use grid::{Grid, Value};
@@ -44,7 +46,7 @@ fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet, Error> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
         .map_err(|_| unreadable("it is damaged, encrypted or of another kind"))?;
     let candidates = candidates(&workbook, wanted)?;
-    let (position, grid) = first_table(&mut workbook, &candidates)?;
+    let (position, mut grid) = first_table(&mut workbook, &candidates)?;
     let name = candidates[position].clone();
     let (mut markup, styles, counts_from_1904) = match &mut workbook {
         Sheets::Xlsx(workbook) => (
@@ -63,6 +65,17 @@ fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Sheet, Error> {
         });
     }
     notes.extend(hidden(&grid, &markup));
+    let names = workbook.sheet_names();
+    let mut other = |wanted: &str| {
+        names
+            .iter()
+            .any(|own| own == wanted && *own != name)
+            .then(|| read_grid(&mut workbook, wanted))
+            .transpose()
+    };
+    if let Some(list) = other(SHEET)? {
+        notes.extend(checklist::merge(&mut grid, &list, other(KEYS_SHEET)?.as_ref())?);
+    }
     let merges = Merges::new(std::mem::take(&mut markup.merges));
     Ok(Sheet { name, grid, markup, merges, styles, counts_from_1904, notes })
 }
@@ -88,7 +101,11 @@ fn read_grid(workbook: &mut Workbook<'_>, name: &str) -> Result<Grid, Error> {
 fn candidates(workbook: &Workbook<'_>, wanted: Option<&str>) -> Result<Vec<String>, Error> {
     let is_wanted = |sheet: &&calamine::Sheet| match wanted {
         Some(wanted) => sheet.name.to_lowercase() == wanted.to_lowercase(),
-        None => sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet,
+        None => {
+            sheet.name != SHEET
+                && sheet.visible == SheetVisible::Visible
+                && sheet.typ == SheetType::WorkSheet
+        }
     };
     let sheets = workbook.sheets_metadata().iter().filter(is_wanted);
     let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();

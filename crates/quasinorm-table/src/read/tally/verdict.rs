@@ -29,19 +29,28 @@ pub(in crate::read) enum Verdict {
 }
 
 impl Tally {
-    /// What the column holds. The notes on its cells are added to `notes`.
-    pub(in crate::read) fn verdict(mut self, notes: &mut Vec<Note>) -> Result<Verdict, Error> {
+    /// Refuses a cell that no reading avoids, and an ambiguous one among numbers.
+    fn check(&mut self) -> Result<(), Error> {
         let present = self.rows - self.gaps;
         let is_categorical = matches!(self.hint, Hint::Categorical | Hint::Group);
         let is_fatal = |(count, _): &(usize, Error)| {
             !is_categorical && 2 * (self.numbers.count + count) >= present
         };
         let ambiguous = self.ambiguous.take().filter(is_fatal).map(|(_, error)| error);
-        if let Some(error) = self.failure.take().or(ambiguous) {
-            return Err(error);
-        }
+        self.failure.take().or(ambiguous).map_or(Ok(()), Err)
+    }
+
+    /// A target's labels. The notes on its cells are added to `notes`.
+    pub(in crate::read) fn into_labels(mut self, notes: &mut Vec<Note>) -> Result<Values, Error> {
+        self.check()?;
+        self.into_numbers(notes)
+    }
+
+    /// What an input holds, with such notes.
+    pub(in crate::read) fn verdict(mut self, notes: &mut Vec<Note>) -> Result<Verdict, Error> {
+        self.check()?;
+        let present = self.rows - self.gaps;
         match self.hint {
-            Hint::Target => self.into_numbers(notes).map(Verdict::Use),
             Hint::Group => Ok(Verdict::Use(self.into_categories(notes))),
             Hint::Time if present == 0 => {
                 Err(bad_role(&self.name, "the time column, but it is empty"))
@@ -52,7 +61,7 @@ impl Tally {
             Hint::Time => self.into_dates(notes).map(Verdict::Use),
             _ if present == 0 => Ok(Verdict::LeaveOut(Reason::Empty)),
             Hint::Categorical => Ok(Verdict::Use(self.into_categories(notes))),
-            Hint::None | Hint::MayBeId | Hint::RowNames => self.infer(notes),
+            Hint::None | Hint::MayBeId | Hint::RowNames | Hint::Target => self.infer(notes),
         }
     }
 

@@ -1,4 +1,4 @@
-//! A Parquet table with more columns. Its own are never decoded: their pages are copied, row group
+//! A Parquet table with more columns. The pages of its own are copied, unless they have edits, row group
 //! by row group, so every type, dictionary and note stays as it was.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -19,7 +19,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 use tempfile::SpooledTempFile;
 
-use super::{SPOOLED_BYTES, array, failure, properties};
+use super::{SPOOLED_BYTES, array, edited, failure, properties};
 use crate::read::form::Form;
 use crate::read::parquet::{Dataset, Opened};
 use crate::write::{Output, Sink, no_temporary_room};
@@ -28,9 +28,9 @@ use crate::{Added, Batch, Error};
 pub(super) struct Copied<'a> {
     writer: SerializedFileWriter<Output<'a>>,
     dataset: Arc<Dataset>,
-    /// The positions of the files' columns that are kept.
-    kept: Vec<usize>,
-    /// The columns that are new to the files: the folders' partitions, and then the added ones.
+    /// The table's own columns, in the files' order.
+    own: Vec<Own>,
+    /// The columns that are encoded: those of its own that cannot be copied, and then the added ones.
     new: Vec<Field>,
     factory: ArrowRowGroupWriterFactory,
     /// The part that is being copied, and its row group.
@@ -42,6 +42,16 @@ pub(super) struct Copied<'a> {
     rows: usize,
 }
 
+/// One of the table's own columns.
+#[derive(Clone, Copy)]
+struct Own {
+    /// Its position in the dataset's schema, and in the form.
+    position: usize,
+    column: usize,
+    /// It is not, if a folder's name gives it, or if it has edits.
+    is_copied: bool,
+}
+
 impl<'a> Copied<'a> {
     pub(super) fn new(
         output: Output<'a>,
@@ -51,15 +61,21 @@ impl<'a> Copied<'a> {
     ) -> Result<Self, Error> {
         let file = dataset.parts[0].bytes.open()?;
         let stored = file.fields().len();
-        let mut kept: Vec<usize> = form
-            .copied
-            .iter()
-            .map(|&column| dataset.order[column])
-            .filter(|&at| at < stored)
-            .collect();
-        kept.sort_unstable();
-        let partitions = dataset.schema.fields()[stored..].iter().map(|field| (**field).clone());
-        let new: Vec<Field> = partitions.chain(added).collect();
+        let edits = form.edits.as_deref().unwrap_or_default();
+        let own = |(column, &read): (usize, &usize)| {
+            let position = dataset.order[read];
+            Own {
+                position,
+                column,
+                is_copied: position < stored && edits.iter().all(|edit| edit.column != read),
+            }
+        };
+        let mut own: Vec<Own> = form.copied.iter().enumerate().map(own).collect();
+        own.sort_unstable_by_key(|own| own.position);
+        let encoded = own.iter().filter(|own| !own.is_copied);
+        let encoded =
+            encoded.map(|own| dataset.schema.field(own.position).clone().with_nullable(true));
+        let new: Vec<Field> = encoded.chain(added).collect();
         let start = || -> Outcome<_> {
             // A writer of the new columns alone gives their types in Parquet, and encodes them.
             let options = ArrowWriterOptions::new()
@@ -71,19 +87,22 @@ impl<'a> Copied<'a> {
                 options,
             )?
             .into_serialized_writer()?;
-            let own = kept.iter().map(|&position| &file.fields()[position]);
-            let fields =
-                own.chain(of_new.schema_descr().root_schema().get_fields()).cloned().collect();
+            let originals = |position: usize| file.fields()[position].clone();
+            let fields = arranged(
+                &own,
+                originals,
+                of_new.schema_descr().root_schema().get_fields().iter().cloned(),
+            );
             let root = Type::group_type_builder(file.metadata.file_metadata().schema().name())
                 .with_fields(fields)
                 .build()?;
             let properties =
-                properties(&new).set_key_value_metadata(notes(&file, &kept, &new)?).build();
+                properties(&new).set_key_value_metadata(notes(&file, &own, &new)?).build();
             let writer = SerializedFileWriter::new(output, Arc::new(root), Arc::new(properties))?;
             Ok((writer, factory.create_column_writers(0)?, factory))
         };
         let (writer, columns, factory) = start().map_err(failure)?;
-        Ok(Self { writer, dataset, kept, new, factory, part: 0, file, group: 0, columns, rows: 0 })
+        Ok(Self { writer, dataset, own, new, factory, part: 0, file, group: 0, columns, rows: 0 })
     }
 
     /// The rows that the present row group still lacks. It moves on past those that are full, and
@@ -112,8 +131,21 @@ impl<'a> Copied<'a> {
             return Ok(());
         }
         let mut group = self.writer.next_row_group()?;
-        for (leaf, chunk) in source.columns().iter().enumerate() {
-            if self.kept.binary_search(&source.schema_descr().get_column_root_idx(leaf)).is_ok() {
+        let mut encoded =
+            std::mem::replace(&mut self.columns, self.factory.create_column_writers(0)?)
+                .into_iter();
+        for own in &self.own {
+            if !own.is_copied {
+                encoded
+                    .next()
+                    .map(|column| column.close()?.append_to_row_group(&mut group))
+                    .transpose()?;
+                continue;
+            }
+            let leaves = source.columns().iter().enumerate();
+            for (_, chunk) in leaves.filter(|(leaf, _)| {
+                source.schema_descr().get_column_root_idx(*leaf) == own.position
+            }) {
                 let copy = ColumnCloseResult {
                     bytes_written: chunk.compressed_size() as u64,
                     rows_written: rows,
@@ -125,9 +157,7 @@ impl<'a> Copied<'a> {
                 group.append_column(&self.file.contents, copy)?;
             }
         }
-        for column in std::mem::replace(&mut self.columns, self.factory.create_column_writers(0)?) {
-            column.close()?.append_to_row_group(&mut group)?;
-        }
+        encoded.try_for_each(|column| column.close()?.append_to_row_group(&mut group))?;
         group.close().map(drop)
     }
 
@@ -139,17 +169,31 @@ impl<'a> Copied<'a> {
     }
 }
 
+/// Something of each column, in order: the `original` of one that is copied, and otherwise the next `new` one.
+fn arranged<T>(
+    own: &[Own],
+    original: impl Fn(usize) -> T,
+    mut new: impl Iterator<Item = T>,
+) -> Vec<T> {
+    let mut all: Vec<T> = own
+        .iter()
+        .filter_map(|own| if own.is_copied { Some(original(own.position)) } else { new.next() })
+        .collect();
+    all.extend(new);
+    all
+}
+
 /// The file's own notes. Among them may be its schema in Arrow's terms, which gains the new columns.
-fn notes(file: &Opened, kept: &[usize], new: &[Field]) -> Outcome<Option<Vec<KeyValue>>> {
+fn notes(file: &Opened, own: &[Own], new: &[Field]) -> Outcome<Option<Vec<KeyValue>>> {
     let mut notes = file.metadata.file_metadata().key_value_metadata().cloned();
     let schemas = notes.iter_mut().flatten().filter(|note| note.key == ARROW_SCHEMA_META_KEY);
     for text in schemas.filter_map(|note| note.value.as_mut()) {
         let bytes = BASE64_STANDARD
             .decode(&*text)
             .map_err(|error| ParquetError::General(error.to_string()))?;
-        let mut schema = arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes)?.project(kept)?;
+        let mut schema = arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes)?;
         schema.fields =
-            schema.fields().iter().cloned().chain(new.iter().cloned().map(Arc::new)).collect();
+            arranged(own, |position| schema.field(position).clone(), new.iter().cloned()).into();
         *text = encode_arrow_schema(&schema);
     }
     Ok(notes)
@@ -163,17 +207,27 @@ fn changed() -> Error {
 }
 
 impl Sink for Copied<'_> {
-    fn write(&mut self, _: &Form, batch: &Batch, added: &[(String, Added)]) -> Result<(), Error> {
-        let arrays: Vec<ArrayRef> = added.iter().map(|(_, cells)| array(cells)).collect();
-        let (dataset, mut start) = (self.dataset.clone(), 0);
+    fn write(
+        &mut self,
+        form: &Form,
+        batch: &Batch,
+        added: &[(String, Added)],
+    ) -> Result<(), Error> {
+        let own = self
+            .own
+            .iter()
+            .filter(|own| !own.is_copied)
+            .map(|own| edited::array(form, batch, own.column));
+        let arrays = own
+            .chain(added.iter().map(|(_, cells)| Ok(array(cells))))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut start = 0;
         while start < batch.inputs().rows() {
             let rows = self.room()?.min(batch.inputs().rows() - start);
             if rows == 0 {
                 return Err(changed());
             }
-            let partitions = dataset.parts[self.part].partition_columns(rows);
-            self.encode(partitions.chain(arrays.iter().map(|array| array.slice(start, rows))))
-                .map_err(failure)?;
+            self.encode(arrays.iter().map(|array| array.slice(start, rows))).map_err(failure)?;
             self.rows += rows;
             start += rows;
         }

@@ -1,6 +1,7 @@
 //! Writing Parquet, from a Parquet table (`copied`) or from any other (`inferred`).
 
 mod copied;
+mod edited;
 mod inferred;
 
 use std::io;
@@ -14,7 +15,7 @@ use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 
 use super::{Output, Sink};
 use crate::read::form::Form;
-use crate::{Added, Error};
+use crate::{Added, Error, Value};
 
 /// What waits to be written stays in memory up to this size, so that a small table needs no temporary folder.
 const SPOOLED_BYTES: usize = 256 << 10;
@@ -37,6 +38,9 @@ fn array(cells: &Added) -> ArrayRef {
     match cells {
         Added::Numbers(numbers) => Arc::new(Float64Array::from_iter(
             numbers.iter().map(|&own| (!own.is_nan()).then_some(own)),
+        )),
+        Added::Decisions(cells) => Arc::new(StringArray::from_iter(
+            cells.iter().map(|own| own.as_ref().map(Value::to_string)),
         )),
         Added::Truths(truths) => Arc::new(BooleanArray::from_iter(truths)),
         Added::Texts(texts) => Arc::new(StringArray::from_iter(

@@ -29,6 +29,45 @@ pub(crate) struct Noise {
     pub codes: Vec<(f64, f64)>,
     /// The least and the greatest real label, and the correction of a mean.
     pub mean: Option<(f64, f64, f64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub precedents: Vec<Precedent>,
+}
+
+/// An oddity, and the decisions that say real and that say wrong.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Precedent(Oddity, f64, f64);
+
+#[derive(Serialize, Deserialize)]
+enum Oddity {
+    Slip(Slip),
+    Twin,
+    /// At this signed distance.
+    Far(f64),
+}
+
+/// Those on a run or a swap are left out, since neither is sought in new rows.
+fn save_precedents(precedents: &parts::Precedents) -> Vec<Precedent> {
+    let named = precedents.named.iter().filter_map(|&(oddity, votes)| match oddity {
+        parts::Oddity::Cause(cause) => Some((Oddity::Slip(Slip::save(cause)?), votes)),
+        parts::Oddity::Twin => Some((Oddity::Twin, votes)),
+    });
+    let far = precedents.far.iter().map(|&(distance, votes)| (Oddity::Far(distance), votes));
+    named.chain(far).map(|(oddity, votes)| Precedent(oddity, votes.real, votes.wrong)).collect()
+}
+
+fn load_precedents(list: Vec<Precedent>) -> Result<parts::Precedents> {
+    let mut precedents = parts::Precedents::default();
+    for Precedent(oddity, real, wrong) in list {
+        let votes = parts::Votes { real, wrong };
+        match oddity {
+            Oddity::Slip(slip) => {
+                precedents.named.push((parts::Oddity::Cause(slip.load()?), votes))
+            }
+            Oddity::Twin => precedents.named.push((parts::Oddity::Twin, votes)),
+            Oddity::Far(distance) => precedents.far.push((distance, votes)),
+        }
+    }
+    Ok(precedents)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -159,7 +198,7 @@ impl Slip {
 
 impl Noise {
     pub(super) fn save(mixture: &parts::Mixture, mean: Option<parts::Mean>) -> Self {
-        let parts::Mixture { real, wrong, twin, precision, valid } = mixture;
+        let parts::Mixture { real, wrong, twin, precision, valid, precedents } = mixture;
         let slip = |&(cause, share): &(Cause, f64)| Some((Slip::save(cause)?, share));
         Self {
             typical_spread: real.spread.typical,
@@ -177,6 +216,7 @@ impl Noise {
             places: precision.places.clone(),
             places_are_relative: precision.is_relative,
             valid: valid.clone(),
+            precedents: save_precedents(precedents),
             unrelated_edges: wrong.unrelated.edges.clone(),
             unrelated_shares: wrong.unrelated.shares.clone(),
             slips: wrong.slips.iter().filter_map(slip).collect(),
@@ -227,6 +267,7 @@ impl Noise {
                 is_relative: self.places_are_relative,
             },
             valid: self.valid,
+            precedents: load_precedents(self.precedents)?,
         };
         let mean =
             self.mean.map(|(low, high, correction)| parts::Mean { range: (low, high), correction });

@@ -1,18 +1,22 @@
 //! Writing an `.xlsx` workbook. Its rows wait in a temporary file, and text is never a formula.
 
+mod cell;
+mod checklist;
+
 use std::collections::HashMap;
 use std::io::Write;
 
-use rust_xlsxwriter::{Format, Worksheet, XlsxError};
+use rust_xlsxwriter::{DataValidation, Format, XlsxError};
 
 use super::{Output, Sink};
 use crate::caught::caught;
+use crate::checklist::Key;
 use crate::message;
 use crate::message::{Part, quoted};
-use crate::read::dates::in_days;
-use crate::read::form::{DIGITS, Form, OwnCell, Role};
-use crate::read::stored::{Formatted, NumberFormat, Stored};
-use crate::{Added, Batch, Error};
+use crate::read::form::{Form, Role};
+use crate::read::stored::NumberFormat;
+use crate::{Added, Batch, Checklist, Decision, Error};
+use cell::{Cell, Value, added_cell, own_cell, write_cell};
 
 pub(super) struct Workbook<'a> {
     output: Output<'a>,
@@ -21,11 +25,11 @@ pub(super) struct Workbook<'a> {
     looks: HashMap<(Option<NumberFormat>, bool), Format>,
     last_column: u16,
     last_row: u32,
+    /// The columns of decisions, and if there are any, each row's line and key.
+    decision_columns: Vec<u16>,
+    keys: Vec<(u64, Key)>,
 }
 
-/// The number of 1 January 1970 among a sheet's days, and the days that every spreadsheet counts alike.
-const EPOCH_DAY: f64 = 25_569.0;
-const DAYS: std::ops::Range<f64> = 61.0..2_958_466.0;
 /// The colours of the header and of a marked row.
 const GREY: u32 = 0xE8_EB_EF;
 const ORANGE: u32 = 0xFC_DF_C4;
@@ -35,18 +39,6 @@ const TIME_WIDTH: usize = 19;
 const PHRASE_WIDTH: usize = 34;
 /// The room that a filter's button takes in the header.
 const BUTTON_WIDTH: usize = 4;
-
-/// What a sheet holds in one place.
-struct Cell<'a> {
-    value: Value<'a>,
-    format: Option<NumberFormat>,
-}
-
-enum Value<'a> {
-    Number(f64),
-    Truth(bool),
-    Text(&'a str),
-}
 
 fn failure(error: XlsxError) -> Error {
     match error {
@@ -77,7 +69,7 @@ impl<'a> Workbook<'a> {
         let new = added.iter().map(|(name, cells)| {
             (name, if matches!(cells, Added::Texts(_)) { PHRASE_WIDTH } else { 0 })
         });
-        let heading = Format::new().set_bold().set_background_color(GREY);
+        let heading = heading();
         let mut last_column = 0;
         guarded(|| {
             let sheet =
@@ -92,7 +84,23 @@ impl<'a> Workbook<'a> {
             }
             sheet.set_freeze_panes(1, 0).map(drop).map_err(failure)
         })?;
-        Ok(Self { output, book, looks: HashMap::new(), last_column, last_row: 0 })
+        let is_decisions =
+            |(own, _): &(&(String, Added), u16)| matches!(own.1, Added::Decisions(_));
+        let decision_columns = added
+            .iter()
+            .zip(form.names.len() as u16..)
+            .filter(is_decisions)
+            .map(|(_, column)| column)
+            .collect();
+        Ok(Self {
+            output,
+            book,
+            looks: HashMap::new(),
+            last_column,
+            last_row: 0,
+            decision_columns,
+            keys: Vec::new(),
+        })
     }
 
     fn write_rows(
@@ -111,19 +119,45 @@ impl<'a> Workbook<'a> {
             let own = (0..form.names.len())
                 .map(|column| own_cell(form.cell(batch, row, column), is_from_text));
             let new = added.iter().map(|(_, cells)| added_cell(cells, row));
-            for (Cell { value, format }, column) in own.chain(new).zip(0..) {
+            let mut key = Key::default();
+            let names = form.written.iter().chain(added.iter().map(|(name, _)| name));
+            for ((Cell { value, format }, name), column) in own.chain(new).zip(names).zip(0..) {
+                if usize::from(column) < form.names.len() {
+                    add_to_key(&mut key.own, name, value);
+                } else if Key::is_figure(name) {
+                    add_to_key(&mut key.figures, name, value);
+                }
                 let look = self.looks.entry((format, is_marked)).or_insert_with_key(look);
                 match write_cell(sheet, (self.last_row, column), value, look) {
                     Err(XlsxError::MaxStringLengthExceeded) => {
-                        let name = form.names.get(usize::from(column)).map_or("", String::as_str);
-                        return Err(too_long(form.cell(batch, row, 0).line(), name));
+                        return Err(too_long(batch.records[row].line, name));
                     }
                     outcome => outcome.map_err(failure)?,
                 }
             }
+            if !self.decision_columns.is_empty() {
+                self.keys.push((batch.records[row].line, key));
+            }
         }
         Ok(())
     }
+}
+
+fn add_to_key(part: &mut u32, heading: &str, value: Value<'_>) {
+    match value {
+        Value::Number(number) => Key::add_number(part, heading, number),
+        Value::Text(text) => Key::add_text(part, heading, text),
+        Value::Truth(_) => {}
+    }
+}
+
+fn heading() -> Format {
+    Format::new().set_bold().set_background_color(GREY)
+}
+
+/// A drop-down of the decisions' words, which also lets a value be typed.
+fn drop_down() -> Result<DataValidation, XlsxError> {
+    Ok(DataValidation::new().allow_list_strings(&Decision::WORDS)?.show_error_message(false))
 }
 
 fn too_long(line: u64, column: &str) -> Error {
@@ -148,76 +182,6 @@ fn look((number_format, is_marked): &(Option<NumberFormat>, bool)) -> Format {
     }
 }
 
-fn added_cell(cells: &Added, row: usize) -> Cell<'_> {
-    let value = match cells {
-        Added::Numbers(numbers) if numbers[row].is_finite() => Value::Number(numbers[row]),
-        Added::Numbers(_) => Value::Text(""),
-        Added::Truths(truths) => truths[row].map_or(Value::Text(""), Value::Truth),
-        Added::Texts(texts) => Value::Text(&texts[row]),
-    };
-    Cell { value, format: None }
-}
-
-/// The cell in a type under which a sheet loses nothing of it: no digit of a long id, and no time zone.
-fn own_cell(cell: OwnCell<'_>, is_from_text: bool) -> Cell<'_> {
-    let (text, stored, formatted) = (cell.text(), cell.value(), cell.formatted());
-    let timed = |days: f64, code: &str| Cell {
-        value: Value::Number(days),
-        format: Some(NumberFormat::Code(code.into())),
-    };
-    let value = match (stored, formatted) {
-        (Stored::Uncalculated, _) => Value::Text(text),
-        (_, Some(&Formatted { number: Some(number), .. })) => Value::Number(number),
-        (Stored::Number(number), _)
-            if number.is_finite()
-                && (text.len() <= DIGITS || is_from_text || is_printed(number, text)) =>
-        {
-            Value::Number(number)
-        }
-        (Stored::Truth(truth), _) => Value::Truth(truth),
-        (Stored::Moment(moment), _)
-            if moment.offset_seconds.is_none()
-                && DAYS.contains(&(EPOCH_DAY + moment.instant())) =>
-        {
-            let days = EPOCH_DAY + moment.instant();
-            return timed(
-                days,
-                if days.fract() == 0.0 { "yyyy-mm-dd" } else { "yyyy-mm-dd hh:mm:ss" },
-            );
-        }
-        (Stored::Duration(length), _) if !length.is_negative() => {
-            return timed(in_days(length), "[h]:mm:ss");
-        }
-        (Stored::Text, _) if is_from_text && text.len() <= DIGITS => match text.parse::<f64>() {
-            Ok(number) if number.is_finite() && number.to_string() == text => Value::Number(number),
-            _ => Value::Text(text),
-        },
-        _ => Value::Text(text),
-    };
-    Cell { value, format: formatted.map(|formatted| formatted.format.clone()) }
-}
-
-/// Whether the text has no digit that the number lacks.
-fn is_printed(number: f64, text: &str) -> bool {
-    let bare =
-        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text };
-    [text, bare].contains(&Stored::Number(number).to_string().as_str())
-}
-
-fn write_cell(
-    sheet: &mut Worksheet,
-    (row, column): (u32, u16),
-    value: Value<'_>,
-    look: &Format,
-) -> Result<(), XlsxError> {
-    match value {
-        Value::Number(number) => sheet.write_number_with_format(row, column, number, look),
-        Value::Truth(truth) => sheet.write_boolean_with_format(row, column, truth, look),
-        Value::Text(text) => sheet.write_string_with_format(row, column, text, look),
-    }?;
-    Ok(())
-}
-
 impl Sink for Workbook<'_> {
     fn write(
         &mut self,
@@ -228,10 +192,23 @@ impl Sink for Workbook<'_> {
         guarded(|| self.write_rows(form, batch, added))
     }
 
+    fn list(&mut self, form: &Form, checklist: &Checklist) -> Result<(), Error> {
+        guarded(|| {
+            checklist::write(&mut self.book, checklist, &form.written, &self.keys).map_err(failure)
+        })
+    }
+
     fn finish(mut self: Box<Self>) -> Result<(), Error> {
         guarded(|| {
             let sheet = self.book.worksheet_from_index(0).map_err(failure)?;
             sheet.autofilter(0, 0, self.last_row, self.last_column).map_err(failure)?;
+            for &column in self.decision_columns.iter().filter(|_| self.last_row > 0) {
+                drop_down()
+                    .and_then(|list| {
+                        sheet.add_data_validation(1, column, self.last_row, column, &list)
+                    })
+                    .map_err(failure)?;
+            }
             self.book.save_to_writer(&mut self.output).map_err(failure)?;
             Ok(self.output.flush()?)
         })
