@@ -43,11 +43,12 @@ fn a_stray_word_is_a_gap_that_is_counted_and_flagged() {
     for review in ["review.csv", "scored.csv"].map(|name| desk.read(name)) {
         let lines: Vec<&str> = review.lines().collect();
         assert!(
-            lines[11].contains(",oops,") && lines[11].ends_with(",true,unreadable,,b (unreadable)"),
+            lines[11].contains(",oops,")
+                && lines[11].ends_with(",true,unreadable,,b (unreadable),"),
             "{review}"
         );
         assert!(
-            lines[13].contains(",ask,") && lines[13].ends_with(",,,true,unreadable,,"),
+            lines[13].contains(",ask,") && lines[13].ends_with(",,,true,unreadable,,,"),
             "{review}"
         );
     }

@@ -194,7 +194,7 @@ mod tests {
 
     #[test]
     fn an_axis_has_one_style_of_number() {
-        assert_eq!(labels(Scale::Linear, 0.0, 3e6), "0 1000000 2000000 3000000");
+        assert_eq!(labels(Scale::Linear, 0.0, 3e6), "0 1,000,000 2,000,000 3,000,000");
         assert_eq!(labels(Scale::Linear, 0.0, 1.6e12), "0 0.5e12 1.0e12 1.5e12");
         assert_eq!(labels(Scale::Linear, -0.011, 0.011), "-0.010 -0.005 0.000 0.005 0.010");
         assert_eq!(labels(Scale::Whole, 0.0, 1.0), "0 1");
@@ -202,7 +202,7 @@ mod tests {
 
     #[test]
     fn a_log_axis_goes_by_ratios_and_has_a_place_for_zero() {
-        assert_eq!(labels(Scale::Log { knee: 0.5 }, 0.0, 2000.0), "0 1 10 100 1000");
+        assert_eq!(labels(Scale::Log { knee: 0.5 }, 0.0, 2000.0), "0 1 10 100 1,000");
         assert_eq!(labels(Scale::Log { knee: 1.0 }, 0.0, 900.0), "0 1 3 10 30 100 300");
         assert_eq!(labels(Scale::Log { knee: 1.0 }, 1e5, 1e13), "1e6 1e8 1e10 1e12");
     }

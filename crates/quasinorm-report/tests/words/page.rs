@@ -48,7 +48,7 @@ fn the_axes_are_logarithmic_where_the_fit_is() {
         format!("{},{}", wiggle(i), libm::exp10(3.0 + 2.5 * wiggle(i) + 0.05 * wiggle(i + 300)))
     });
     let page = |scale| Case::new(&rows, &[], quick().target_scale(scale)).page();
-    mentions_in_order(&page(TargetScale::Log), &["label (log scale)", ">10<", ">100<", ">1000<"]);
+    mentions_in_order(&page(TargetScale::Log), &["label (log scale)", ">10<", ">100<", ">1,000<"]);
     assert!(!page(TargetScale::Linear).contains("log scale"));
 }
 

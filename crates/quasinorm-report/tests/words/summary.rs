@@ -108,7 +108,7 @@ fn findings_about_many_rows_stand_in_the_summary_the_json_and_the_page() {
         let rows = table("x,lab,y", 400, |i| format!("{},L{},{:.2}", wiggle(i), i % 8, label(i)));
         let case = Case::new(&rows, &[], quick());
         mentions_in_order(&case.text(), &phrases);
-        assert!(case.page().contains(phrases[2]));
+        assert!(case.page().contains(&phrases[2].replace("1000", "1,000")));
         let json: serde_json::Value = serde_json::from_str(&case.summary().json("m")).unwrap();
         assert_eq!(json["targets"][0]["findings"][0]["kind"], kind);
     }
