@@ -16,7 +16,7 @@ def test_a_frame_goes_round_the_loop(houses):
     assert set(again.index[again.price_flagged]) == {"h7", "h11", "h12"}
 
     expected = houses.copy()
-    expected.loc[["h7", "h11", "h12"], "price"] = [houses.price["h7"] / 100, None, 812.5]
+    expected.loc[["h7", "h11", "h12"], "price"] = [houses.price["h7"] / 100, float("nan"), 812.5]
     pd.testing.assert_frame_equal(quasinorm.apply(again).iloc[::-1], expected)
     log = quasinorm.changes(review)
     assert log.row.tolist() == [7, 11, 12] and log.old[0] == houses.price["h7"]
