@@ -32,6 +32,16 @@ pub enum Cause {
     Placeholder,
     /// The label repeats its neighbours', against its inputs. Only training rows are seen in order.
     StuckRun,
+    /// The label is a class, and the row is of another.
+    Confusion {
+        /// That one's position among the classes.
+        class: usize,
+    },
+    /// The label is a rare spelling of a common class.
+    Misspelling {
+        /// That one's position among the classes.
+        class: usize,
+    },
     /// The label is sound, and one input is mistyped by a power of ten or a sign.
     Input {
         /// Its position among the table's inputs.

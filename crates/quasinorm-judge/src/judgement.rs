@@ -40,6 +40,8 @@ pub enum Pattern {
     Placeholder { value: f64, rows: usize },
     /// It stands apart from the other labels, and might be either.
     UndecidedValue { value: f64, rows: usize },
+    /// The class at the position `written` is a misspelling of the one that is `meant`.
+    Misspelling { written: usize, meant: usize, rows: usize },
     /// Some labels lie far out, in a tail that a crowd of wrong labels would fit slightly better.
     LongTail { rows: usize },
     /// A `value` repeats from `first_row` on, against the predictions.

@@ -2,6 +2,7 @@
 
 mod case;
 mod cause;
+mod classes;
 mod common;
 mod covariates;
 mod data;
@@ -26,6 +27,7 @@ mod wrong;
 
 pub use case::{Case, Screening};
 pub use cause::Cause;
+pub use classes::{ClassJudge, ClassLabels};
 pub use covariates::{Covariates, Evidence};
 pub use data::{Data, Rows, Rules};
 pub use digits::shifted;
@@ -43,6 +45,9 @@ pub use wrong::unit::{Conversion, Unit};
 
 /// The numbers inside a [`Judge`], for a model file to store.
 pub mod parts {
+    pub use crate::classes::ClassParts;
+    pub use crate::classes::calibration::Calibration;
+    pub use crate::classes::spelling::Misspelling;
     pub use crate::digits::Precision;
     pub use crate::intervals::Quantiles;
     pub use crate::judge::Parts;

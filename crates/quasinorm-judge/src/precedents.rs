@@ -113,7 +113,7 @@ impl Precedents {
         self.named.is_empty() && self.far.is_empty()
     }
 
-    fn add(&mut self, Profile { named, far, distance }: Profile, is_wrong: bool) {
+    pub(crate) fn add(&mut self, Profile { named, far, distance }: Profile, is_wrong: bool) {
         if let Some((oddity, share)) = named {
             votes_on(&mut self.named, oddity).add(is_wrong, share);
         }

@@ -60,6 +60,26 @@ impl Verdict {
         }
     }
 
+    /// The verdict on a class, from these two weights. The `rival` is the likeliest way for it to be wrong,
+    /// with the class that it would then be, and its weight.
+    pub(crate) fn on_a_class(
+        real: f64,
+        wrong: f64,
+        rival: (Cause, usize, f64),
+        profile: Profile,
+    ) -> Self {
+        let (cause, class, weight) = rival;
+        Self {
+            real: real.max(f64::MIN_POSITIVE),
+            wrong,
+            cause: Some((cause, weight)),
+            mend: Some((class as f64, weight)),
+            is_decided: false,
+            profile,
+            ..Self::REAL
+        }
+    }
+
     /// The verdict, once a reviewer has decided on this very label. A wrong one keeps its cause.
     pub(crate) fn decided(self, is_wrong: bool) -> Self {
         match is_wrong {
@@ -74,7 +94,7 @@ impl Verdict {
     }
 
     /// Gives these `shares` of the probability to its being real and wrong.
-    fn follow(&mut self, shares: Votes) {
+    pub(crate) fn follow(&mut self, shares: Votes) {
         let (total, kept) = (self.real + self.wrong, (1.0 - shares.real - shares.wrong).max(0.0));
         let wrong = kept * self.wrong + shares.wrong * total;
         // A decision says nothing of the cause, so the causes keep their shares.
