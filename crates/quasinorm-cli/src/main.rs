@@ -25,7 +25,7 @@ const EXAMPLES: &str = "Examples:
   quasinorm predict model.ron demo.csv --interval 0.9
   quasinorm score model.ron demo.csv";
 
-/// Regression with neural networks when many of the labels are wrong.
+/// Regression and classification when many of the labels are wrong.
 #[derive(Parser)]
 #[command(name = "quasinorm", version, after_help = EXAMPLES)]
 enum Command {

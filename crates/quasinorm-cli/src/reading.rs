@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use quasinorm_table::{DateOrder, Decimal, Frame, Table, TextEncoding};
+use quasinorm_table::{DateOrder, Decimal, Table, TextEncoding};
 
 use crate::settings::choice;
 
@@ -72,13 +72,13 @@ impl Options {
 /// The flags that say what the columns are for.
 #[derive(clap::Args)]
 pub(crate) struct Roles {
-    /// The column to predict; may be repeated [default: the last, or the one that the table is a review of]
+    /// The column to predict, of numbers or classes; may be repeated [default: the last, or the one that the table is a review of]
     #[arg(long, short, value_name = "NAME")]
     target: Vec<String>,
     /// A column to leave out; may be repeated
     #[arg(long, value_name = "NAME")]
     drop: Vec<String>,
-    /// A column to treat as categories, even if it holds numbers; may be repeated
+    /// A column to treat as categories, or a target as classes, even if it holds numbers; may be repeated
     #[arg(long, value_name = "NAME")]
     categorical: Vec<String>,
     /// A column to use, even if it looks like an id or like a review's; may be repeated
@@ -107,9 +107,4 @@ impl Roles {
         roles.time = self.time.clone();
         roles
     }
-}
-
-/// One target's labels, from a reader's frame of them.
-pub(crate) fn labels_of(labels: &Frame, target: usize) -> &[f64] {
-    labels.columns()[target].as_numbers().expect("the readers give labels as numbers")
 }

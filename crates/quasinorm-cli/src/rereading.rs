@@ -90,8 +90,8 @@ impl<'a> Data<'a> {
     /// Refuses, before the fit, a review that could not be written after it.
     pub(crate) fn check_review(&mut self, training: &Training, style: Style) -> Result<()> {
         style.format.check_rows(training.inputs.rows() + training.unlabelled)?;
-        let added = ReviewedRows::empty()
-            .columns(&Schema::new(Vec::new(), training.labels.names().to_vec()));
+        let targets = Schema::new(Vec::new(), training.labels.names().to_vec());
+        let added = ReviewedRows::empty().columns(&targets.with_classes_of(&training.labels));
         Writer::new(io::sink(), style, &self.cells()?.replacing_review(&added), &added)?;
         Ok(())
     }

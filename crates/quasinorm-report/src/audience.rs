@@ -46,6 +46,7 @@ fn parameter(flag: Flag, argument: Option<&Argument>) -> String {
     let name = match flag {
         // These are no keyword arguments.
         Flag::Mean => return "predict_mean".into(),
+        Flag::Probabilities => return "predict_proba".into(),
         Flag::Target => return "y".into(),
         Flag::Verbose => return "notes_".into(),
         Flag::Group => "groups",

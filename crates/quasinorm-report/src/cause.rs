@@ -21,6 +21,8 @@ pub(crate) fn kind_of(cause: Cause) -> &'static str {
         Cause::CommonFactor(_) => "common factor",
         Cause::Neighbour => "value of a neighbouring row",
         Cause::Swap { .. } => "swapped",
+        Cause::Confusion { .. } => "confusion",
+        Cause::Misspelling { .. } => "misspelling",
         Cause::Placeholder => "placeholder",
         Cause::StuckRun => "stuck run",
         Cause::Input { .. } => "mistyped input",
@@ -48,11 +50,19 @@ pub(crate) fn how_far(cause: Cause) -> Option<String> {
     }
 }
 
-/// A cause, as a phrase that needs no context. `name` shows the name of an input at fault.
-pub(crate) fn in_words(cause: Cause, schema: &Schema, name: fn(&str) -> Message) -> Message {
+/// A cause in a target, as a phrase that needs no context. `name` shows the name of an input or a class.
+pub(crate) fn in_words(
+    cause: Cause,
+    schema: &Schema,
+    target: usize,
+    name: fn(&str) -> Message,
+) -> Message {
     let kind = kind_of(cause);
     let input = |column: usize| name(schema.inputs.get(column).map_or("", |input| &input.name));
+    let class = |class: usize| name(class_name(schema, target, class));
     match (cause, how_far(cause)) {
+        (Cause::Confusion { class: other }, _) => message![kind, " with ", class(other)],
+        (Cause::Misspelling { class: meant }, _) => message![kind, " of ", class(meant)],
         (Cause::Input { column, value }, _) => {
             message![kind, ": ", input(column), format!(" is probably {value}")]
         }
@@ -63,6 +73,11 @@ pub(crate) fn in_words(cause: Cause, schema: &Schema, name: fn(&str) -> Message)
 }
 
 /// A cause as a review's cell has it, with any name in full and without backticks.
-pub(crate) fn as_cell(cause: Cause, schema: &Schema) -> String {
-    in_words(cause, schema, |name| name.to_owned().into()).to_string()
+pub(crate) fn as_cell(cause: Cause, schema: &Schema, target: usize) -> String {
+    in_words(cause, schema, target, |name| name.to_owned().into()).to_string()
+}
+
+/// One of a target's classes, by its position.
+pub(crate) fn class_name(schema: &Schema, target: usize, class: usize) -> &str {
+    schema.classes_of(target).and_then(|classes| classes.get(class)).map_or("", String::as_str)
 }

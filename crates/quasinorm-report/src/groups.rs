@@ -23,7 +23,8 @@ pub(crate) fn found(training: &Training, fit: &Fit, target: usize) -> Vec<Togeth
     training.decisions[target].iter().for_each(|(row, _)| is_taken[*row] = true);
     let mut groups = Vec::new();
     for Group { finding, rows, .. } in &fit.targets[target].groups {
-        let Some(words) = in_words(training, *finding) else { continue };
+        let classes = fit.model.classes(target).unwrap_or_default();
+        let Some(words) = in_words(training, classes, *finding) else { continue };
         let rows: Vec<usize> = rows.iter().copied().filter(|&row| !is_taken[row]).collect();
         if rows.len() > 1 {
             rows.iter().for_each(|&row| is_taken[row] = true);
@@ -34,12 +35,13 @@ pub(crate) fn found(training: &Training, fit: &Fit, target: usize) -> Vec<Togeth
 }
 
 /// A long tail is no group: its rows are each real or wrong for reasons of their own.
-fn in_words(training: &Training, finding: Finding) -> Option<String> {
+fn in_words(training: &Training, classes: &[String], finding: Finding) -> Option<String> {
     let source = |column: usize, row: usize| {
         format!("{} is {}", training.inputs.names()[column], level(training, column, row))
     };
     Some(match finding {
         Finding::StuckRun { value, .. } => format!("a run that is stuck at {value}"),
+        Finding::Misspelling { meant, .. } => format!("a misspelling of {}", classes.get(meant)?),
         Finding::Placeholder { value, .. } => format!("the placeholder {value}"),
         Finding::UndecidedValue { value, .. } => format!("undecided: {value} may be a placeholder"),
         Finding::SecondPopulation { factor, offset, is_flagged: true, .. } => {

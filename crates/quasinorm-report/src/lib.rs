@@ -18,7 +18,7 @@ pub use checklist::ToCheck;
 pub use predictions::{Wanted, predictions};
 pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};
 pub use summary::Summary;
-pub use text::rounded;
+pub use text::{accuracy, rounded};
 pub use unusual::{UnusualRows, coverage_warning, misfit_warning, unusual_in, unusual_inputs};
 
 /// Why a fit could not be put into words.
@@ -34,6 +34,9 @@ pub enum Error {
     /// The fit is of a matrix, whose columns have no names.
     #[error("the model names no columns; fit a frame")]
     NoSchema,
+    /// No target has a figure that was asked for.
+    #[error("{0}")]
+    NoSuchFigure(&'static str),
     /// A plot or the page could not be drawn.
     #[error("the report could not be drawn: {0}")]
     Drawing(String),
@@ -45,7 +48,7 @@ impl Error {
         match self {
             Self::Model(error) => error.message(),
             Self::Table(error) => error.message(),
-            Self::NoSchema | Self::Drawing(_) => self.to_string().into(),
+            Self::NoSchema | Self::NoSuchFigure(_) | Self::Drawing(_) => self.to_string().into(),
         }
     }
 }

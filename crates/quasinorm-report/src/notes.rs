@@ -129,6 +129,7 @@ impl Wording<'_> {
             Finding::OtherUnit { .. }
             | Finding::FaultySource { .. }
             | Finding::Giveaway { .. }
+            | Finding::Misspelling { .. }
             | Finding::SecondPopulation { .. }
             | Finding::LongTail { .. }
             | Finding::UndecidedValue { .. } => return None,

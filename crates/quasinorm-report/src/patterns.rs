@@ -1,6 +1,6 @@
 //! Findings about many labels at once. They stand in the summary itself, and not among the notes.
 
-use quasinorm::{Diagnosis, Finding, Readings, Values};
+use quasinorm::{Finding, Fit, Readings, Values};
 use quasinorm_table::message::{Flag, Message, Part, counted, quoted};
 use quasinorm_table::{Training, message};
 use serde_json::{Value, json};
@@ -19,11 +19,16 @@ pub(crate) struct Pattern {
 pub(crate) const UNDECIDED: &str = "Undecided";
 
 /// A target's patterns.
-pub(crate) fn of(training: &Training, diagnosis: &Diagnosis) -> Vec<Pattern> {
-    diagnosis.findings.iter().filter_map(|&finding| pattern(training, finding)).collect()
+pub(crate) fn of(training: &Training, fit: &Fit, target: usize) -> Vec<Pattern> {
+    let classes = fit.model.classes(target).unwrap_or_default();
+    fit.targets[target]
+        .findings
+        .iter()
+        .filter_map(|&finding| pattern(training, classes, finding))
+        .collect()
 }
 
-fn pattern(training: &Training, finding: Finding) -> Option<Pattern> {
+fn pattern(training: &Training, classes: &[String], finding: Finding) -> Option<Pattern> {
     let name = |column: usize| training.inputs.names()[column].as_str();
     Some(match finding {
         Finding::OtherUnit { cause, column, rows, first_row, .. } => {
@@ -42,6 +47,20 @@ fn pattern(training: &Training, finding: Finding) -> Option<Pattern> {
                     "cause": format!("{}: {how_far}", kind_of(cause)),
                     "input": source.map(|source| source.0), "level": source.map(|source| source.1),
                 }),
+            }
+        }
+        Finding::Misspelling { written, meant, rows, .. } => {
+            let (written, meant) = (classes.get(written)?, classes.get(meant)?);
+            Pattern {
+                heading: "Misspelt",
+                words: message![
+                    quoted(written),
+                    ", in ",
+                    counted(rows, "row"),
+                    ", is taken for ",
+                    quoted(meant)
+                ],
+                fields: json!({ "kind": "misspelling", "rows": rows, "written": written, "meant": meant }),
             }
         }
         Finding::Giveaway { column, hidden_rows, .. } => {

@@ -5,6 +5,7 @@ use quasinorm_table::{Added, Batch, Training, Unreadable};
 
 use crate::Error;
 use crate::cause::{UNREADABLE, as_cell};
+use crate::predictions::of_target;
 use crate::unusual::{unusual_in, unusual_inputs};
 
 /// The share of the sound labels that a review's intervals hold, unless another is asked for.
@@ -44,7 +45,9 @@ impl ReviewedRows {
                 *review = None;
             }
             if let (Some(review), Some(decided)) = (review, decided) {
-                honour(&decided.decision, review);
+                honour(&decided.decision, review, |value| {
+                    model.schema()?.label_number(target, value)
+                });
             }
             decisions.push(decided.map(|decided| decided.cell.clone()));
         }
@@ -71,7 +74,7 @@ impl ReviewedRows {
         Self::of(Vec::new())
     }
 
-    /// Eight columns for each of the schema's targets, then `unusual_inputs`, and last one for each target's decisions.
+    /// Eight columns for each of the schema's targets, or six for classes, then `unusual_inputs`, and last one for each target's decisions.
     pub fn columns(&self, schema: &Schema) -> Vec<(String, Added)> {
         let mut columns = Vec::new();
         for (target, name) in schema.targets.iter().enumerate() {
@@ -79,7 +82,7 @@ impl ReviewedRows {
                 || self.reviews.iter().skip(target).step_by(schema.targets.len()).copied();
             let assessments = || reviews().map(|review| review?.assessment);
             let figure = |of: fn(Review) -> f64| {
-                Added::Numbers(reviews().map(|review| review.map_or(f64::NAN, of)).collect())
+                of_target(schema, target, reviews().map(|review| review.map_or(f64::NAN, of)))
             };
             let judged = |of: fn(Assessment) -> Option<f64>| {
                 Added::Numbers(
@@ -92,7 +95,7 @@ impl ReviewedRows {
                 assessments().map(|assessment| Some(assessment?.is_flagged)).collect();
             let mut causes: Vec<_> = reviews()
                 .map(|review| review?.cause)
-                .map(|cause| cause.map_or(String::new(), |cause| as_cell(cause, schema)))
+                .map(|cause| cause.map_or(String::new(), |cause| as_cell(cause, schema, target)))
                 .collect();
             let real = Some(Value::Text(Decision::WORDS[0].into()));
             let is_open = |row: &usize| self.decisions[row * schema.targets.len() + target] != real;
@@ -112,6 +115,9 @@ impl ReviewedRows {
                 ("cause", Added::Texts(causes)),
                 ("suggested", figure(|review| review.suggestion.unwrap_or(f64::NAN))),
             ];
+            let has_bounds = schema.classes_of(target).is_none();
+            let own =
+                own.into_iter().filter(|own| has_bounds || !["lower", "upper"].contains(&own.0));
             columns.extend(own.map(|(suffix, cells)| (format!("{name}_{suffix}"), cells)));
         }
         columns.push(unusual_inputs(schema, &self.unusual, &self.unreadable));
@@ -133,12 +139,12 @@ impl ReviewedRows {
 }
 
 /// A correction becomes the suggestion, so that a decision to accept it keeps its meaning.
-fn honour(decision: &Decision, review: &mut Review) {
+fn honour(decision: &Decision, review: &mut Review, number: impl Fn(&Value) -> Option<f64>) {
     review.assessment = review.assessment.map(|assessment| assessment.after(decision));
     match decision {
         Decision::Real => (review.cause, review.suggestion) = (None, None),
-        Decision::Corrected(Value::Number(value)) => review.suggestion = Some(*value),
-        Decision::Wrong | Decision::Corrected(Value::Text(_)) => {}
+        Decision::Corrected(value) => review.suggestion = number(value),
+        Decision::Wrong => {}
     }
 }
 

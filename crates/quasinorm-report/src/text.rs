@@ -56,6 +56,13 @@ pub(crate) fn percentage(part: usize, whole: usize) -> String {
     }
 }
 
+/// The share of the rows that get their class, if this share do not.
+pub fn accuracy(error: f64) -> String {
+    /// Fine enough that no error is rounded away.
+    const PARTS: usize = 1_000_000_000;
+    percentage(PARTS - (error.clamp(0.0, 1.0) * PARTS as f64).ceil() as usize, PARTS)
+}
+
 #[test]
 fn a_few_rows_of_many_are_not_rounded_away() {
     let shares = [0, 1, 2600, 9999].map(|part| percentage(part, 10_000));

@@ -18,6 +18,7 @@ pub struct Booster {
     least_weight: f64,
     row_share: f64,
     feature_share: f64,
+    base: Option<f64>,
     seed: u64,
 }
 
@@ -29,6 +30,7 @@ impl Default for Booster {
             least_weight: 10.0,
             row_share: 0.7,
             feature_share: 0.7,
+            base: None,
             seed: 0,
         }
     }
@@ -74,12 +76,18 @@ impl Booster {
         Ok(Self { feature_share: share("the share of features", feature_share)?, ..self })
     }
 
-    /// Sets the seed of those samples. The default is 0.
+    /// Sets the constant to start from, within ±1e18. The default is the median label.
+    pub fn base(self, base: f64) -> Result<Self, Error> {
+        let base = require::that("the base", base, base.abs() <= GREATEST_VALUE, "within ±1e18")?;
+        Ok(Self { base: Some(base), ..self })
+    }
+
+    /// Sets the seed of the samples. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Starts from the median label. Each row has a label within ±1e18, and a weight from 0 to 1e18, where
+    /// Starts from the base. Each row has a label within ±1e18, and a weight from 0 to 1e18, where
     /// an ordinary row weighs about 1. Rows of weight 0 are not trained on; those of them that are
     /// `watched` have their [predictions](Run::predictions) kept up to date all the same.
     pub fn start<'a>(
@@ -107,9 +115,10 @@ impl Booster {
         }
         let rows: Vec<u32> =
             (0..bins.rows() as u32).filter(|&row| weights[row as usize] > 0.0).collect();
-        let base = quasinorm_loss::median(
+        let median = quasinorm_loss::median(
             &rows.iter().map(|&row| labels[row as usize]).collect::<Vec<_>>(),
         )?;
+        let base = self.base.unwrap_or(median);
         let mut watched: Vec<u32> = watched.iter().map(|&row| row as u32).collect();
         watched.sort_unstable();
         watched.dedup();

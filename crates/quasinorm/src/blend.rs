@@ -3,6 +3,7 @@
 use quasinorm_stats::mix;
 
 use crate::error::Result;
+use crate::members::structure::Component;
 use crate::prepare::Inputs;
 use crate::stored::members::Ensemble;
 
@@ -25,7 +26,11 @@ impl Blend {
         Ok(mix(rows.len(), parts))
     }
 
-    /// Whether those members look at this column.
+    pub(crate) fn components(&self) -> Vec<Component> {
+        self.0.iter().map(|(share, ensemble)| ensemble.component(*share)).collect()
+    }
+
+    /// Whether the members for this fold, or else any, look at this column.
     pub(crate) fn uses(&self, fold: Option<usize>, inputs: Inputs<'_>, column: usize) -> bool {
         self.0.iter().any(|(_, ensemble)| ensemble.uses(fold, inputs, column))
     }

@@ -8,6 +8,11 @@ use crate::settings::Effort;
 /// The most inputs that a fit takes, and the most parameters in one network.
 pub(crate) const MAX_INPUTS: usize = 5000;
 pub(crate) const MAX_PARAMETERS: usize = 1_000_000;
+/// The most classes of one target, and the most rows times classes. Each class has its own members, and its own
+/// prediction for each row.
+pub(crate) const MAX_CLASSES: usize = 200;
+pub(crate) const MAX_CLASS_VALUES: usize = 50_000_000;
+
 /// A median, a quantile or a scale is precise enough from a sample of this many rows.
 pub(crate) const AMPLE_ROWS: usize = 20_000;
 /// The most feature values that one member holds in memory. A larger table is sampled.
@@ -96,6 +101,22 @@ impl Budget {
                 thesis_gradients: 4.0 * normal.thesis_gradients,
                 ..normal
             },
+        }
+    }
+
+    /// The work for each of this many classes. Beyond a few, each has fewer rows to learn, and gets less.
+    pub(crate) fn for_classes(self, count: usize) -> Self {
+        const FEW_CLASSES: f64 = 4.0;
+        /// Beyond this many, the folds are as few as at quick effort.
+        const MANY_CLASSES: usize = 20;
+        let share = (FEW_CLASSES / count as f64).sqrt().min(1.0);
+        Self {
+            folds: if count > MANY_CLASSES { 3 } else { self.folds },
+            trees: (share * self.trees as f64) as usize,
+            // A class's labels say too little to pay for a long training.
+            adam: self.adam / (2 * count.saturating_sub(1).max(1)) as f64,
+            importance_trials: (share * self.importance_trials as f64) as usize,
+            ..self
         }
     }
 }

@@ -23,6 +23,9 @@ pub struct Fit {
 
 /// One target's training rows, judged by models that were not trained on them. All is in the
 /// labels' units. A row without this target's label has NaN for its score and its probability.
+///
+/// For classes, a prediction is a position among them, and an error is the share of the rows that get another
+/// class than their label.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnosis {
@@ -59,7 +62,8 @@ pub struct Diagnosis {
     pub stages: Vec<Stage>,
     /// For each of the model's input columns, in the order of its schema, how far the held-out error
     /// on a sample of sound rows rises when that column is shuffled. Columns that tell the same thing
-    /// share their importance.
+    /// share their importance. For classes, it is how far
+    /// the probability of a row's label falls.
     pub importances: Vec<f64>,
     /// The blend's output on each row, from which its prediction came.
     pub(crate) held_out: Vec<f64>,

@@ -47,12 +47,21 @@ pub enum Error {
         /// The solver.
         solver: Solver,
     },
-    /// A column of labels holds categories or timestamps.
+    /// A column of labels holds timestamps, or categories where the model has numbers.
     #[error("the labels in `{column}` are not numbers; choose another target")]
     #[non_exhaustive]
     LabelsNotNumbers {
         /// The column's name.
         column: String,
+    },
+    /// A target's classes cannot be fitted.
+    #[error("the classes of `{column}` cannot be fitted: {reason}")]
+    #[non_exhaustive]
+    CannotClassify {
+        /// The target's name.
+        column: String,
+        /// The cause, and the remedy.
+        reason: String,
     },
     /// A model of categories was given a matrix, which has only numbers.
     #[error(

@@ -168,6 +168,16 @@ pub enum Finding {
         /// How many rows are flagged for a slip that shows only without it.
         hidden_rows: usize,
     },
+    /// A rare class is taken as a common one, misspelt. Its rows are flagged, and it is never predicted.
+    #[non_exhaustive]
+    Misspelling {
+        /// Its position among the [classes](crate::Model::classes).
+        written: usize,
+        /// That of the common one.
+        meant: usize,
+        /// How many rows have it.
+        rows: usize,
+    },
     /// Rows that share a value of this input measure one thing. Each was judged by the others' labels.
     #[non_exhaustive]
     Replicates {

@@ -5,7 +5,7 @@ use quasinorm_loss::ScaledQuasinorm;
 use quasinorm_table::{Decision, Frame};
 use solver_core::driver::require;
 
-use crate::budget::{MAX_INPUTS, MAX_PARAMETERS};
+use crate::budget::{MAX_CLASSES, MAX_INPUTS, MAX_PARAMETERS};
 use crate::dataset::MIN_ROWS;
 use crate::diagnosis::{Fit, Progress};
 use crate::error::Error;
@@ -28,6 +28,8 @@ impl Regressor {
     pub const MIN_ROWS: usize = MIN_ROWS;
     /// The most inputs that a fit takes.
     pub const MAX_INPUTS: usize = MAX_INPUTS;
+    /// The most classes of one target.
+    pub const MAX_CLASSES: usize = MAX_CLASSES;
     /// The most parameters in one network.
     pub const MAX_PARAMETERS: usize = MAX_PARAMETERS;
 
@@ -161,7 +163,7 @@ impl Regressor {
         fit_matrix(&self.0, inputs, labels, &observer)
     }
 
-    /// Fits each column of `labels`, which are numbers, to typed `inputs`. Both may have gaps, and each
+    /// Fits each column of `labels`, which are numbers or classes, to typed `inputs`. Both may have gaps, and each
     /// target is fitted to the rows that have its label. The model's [`schema`](Model::schema) describes those inputs.
     pub fn fit_frame(&self, inputs: &Frame, labels: &Frame) -> Result<Model, Error> {
         Ok(self.diagnose_frame(inputs, labels)?.model)

@@ -14,7 +14,7 @@ use super::{MAX_MODEL_BYTES, Threads};
 use crate::lists::Lists;
 use crate::outliers::{Outlier, Outliers};
 use crate::output::{self, Contents};
-use crate::reading::{Options, Roles, labels_of};
+use crate::reading::{Options, Roles};
 use crate::rereading::Data;
 use crate::settings::Settings;
 use crate::text::{command, tell};
@@ -96,10 +96,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     if let Some(path) = &lists.outliers {
-        results.push((
-            path,
-            Box::new(|file| Ok(outliers(&training, &fit)?.write(file, training.labels.names())?)),
-        ));
+        results.push((path, Box::new(|file| write_outliers(file, &training, &fit))));
     }
     if let Some(path) = report {
         let page = summary.html(&command(), arguments.settings.seed);
@@ -133,18 +130,13 @@ fn show(progress: &Progress<'_>, spinner: &ProgressBar) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-fn outliers(training: &Training, fit: &Fit) -> Result<Outliers> {
+fn write_outliers(file: impl Write, training: &Training, fit: &Fit) -> Result<()> {
     let mut outliers = Outliers::default();
     for (target, diagnosis) in fit.targets.iter().enumerate() {
         for &row in &diagnosis.outliers {
-            outliers.push(Outlier {
-                line: training.inputs.line(row).unwrap_or_default(),
-                target,
-                label: labels_of(&training.labels, target)[row],
-                prediction: diagnosis.predictions[row],
-                score: diagnosis.scores[row],
-            })?;
+            let (prediction, score) = (diagnosis.predictions[row], diagnosis.scores[row]);
+            outliers.push(&training.labels, Outlier { row, target, prediction, score })?;
         }
     }
-    Ok(outliers)
+    Ok(outliers.write(file, fit.model.schema().context("a model of a frame has a schema")?)?)
 }

@@ -27,6 +27,9 @@ pub(crate) struct Arguments {
     /// Add NAME_qSHARE, which this share of sound labels stay below, such as 0.95. Repeat it for several
     #[arg(long, value_name = "SHARE")]
     quantile: Vec<f64>,
+    /// For classes, add NAME_probability_CLASS for each
+    #[arg(long)]
+    probabilities: bool,
     /// Add unusual_inputs, which names those that are outside the training data, unseen or missing
     #[arg(long)]
     check_inputs: bool,
@@ -54,7 +57,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         interval.is_none_or(|share| share > 0.0 && share < 1.0),
         "--interval must be above 0 and below 1, such as 0.9"
     );
-    let mut wanted = Wanted { interval: *interval, mean: arguments.mean, quantiles: Vec::new() };
+    let Arguments { mean, probabilities, .. } = *arguments;
+    let mut wanted = Wanted { interval: *interval, mean, quantiles: Vec::new(), probabilities };
     for &share in &arguments.quantile {
         ensure!(share > 0.0 && share < 1.0, "--quantile must be above 0 and below 1, such as 0.95");
         if !wanted.quantiles.contains(&share) {

@@ -3,7 +3,7 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use quasinorm::Assessment;
 use quasinorm_report::{
-    REVIEW_COVERAGE, ReviewedRows, ToCheck, UnusualRows, misfit_warning, unusual_in,
+    REVIEW_COVERAGE, ReviewedRows, ToCheck, UnusualRows, accuracy, misfit_warning, unusual_in,
 };
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use crate::errors::{Errors, Figures};
 use crate::lists::{Lists, ReviewWriter};
 use crate::outliers::{Outlier, Outliers};
 use crate::output::{self, Output};
-use crate::reading::labels_of;
+
 use crate::text::{counted, quoted, rounded, tell};
 
 #[derive(clap::Args)]
@@ -56,17 +56,27 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
             model.assess_frame(inputs, &labels)?
         };
         unusual_rows.count(inputs, &unusual_in(&model, &batch)?);
+        let numbers = labels
+            .columns()
+            .iter()
+            .enumerate()
+            .map(|(target, own)| schema.label_numbers(target, own));
+        let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
         for (index, assessment) in assessments.into_iter().enumerate() {
             let Some(assessment) = assessment else { continue };
             let (row, target) = (index / errors.len(), index % errors.len());
             let Assessment { prediction, score, is_flagged, .. } = batch
                 .decided(row, target)
                 .map_or(assessment, |decided| assessment.after(&decided.decision));
-            let (label, line) =
-                (labels_of(&labels, target)[row], inputs.line(row).unwrap_or_default());
-            errors[target].push((label - prediction).abs(), is_flagged)?;
+            let (label, has_classes) = (numbers[target][row], schema.classes_of(target).is_some());
+            let miss = if has_classes {
+                f64::from(label != prediction)
+            } else {
+                (label - prediction).abs()
+            };
+            errors[target].push(miss, is_flagged)?;
             if is_flagged && lists.outliers.is_some() {
-                outliers.push(Outlier { line, target, label, prediction, score })?;
+                outliers.push(&labels, Outlier { row, target, prediction, score })?;
             }
         }
     }
@@ -79,10 +89,7 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
     writer.map(ReviewWriter::finish).transpose()?;
     review.map(Output::finish).transpose()?;
     if let Some(path) = &lists.outliers {
-        output::write_all(vec![(
-            path,
-            Box::new(|file| Ok(outliers.write(file, &schema.targets)?)),
-        )])?;
+        output::write_all(vec![(path, Box::new(|file| Ok(outliers.write(file, &schema)?)))])?;
     }
 
     tell_notes(&batches, &unusual_rows, &schema);
@@ -90,46 +97,76 @@ pub(crate) fn run(Arguments { json, lists, application }: &Arguments) -> Result<
     for (target, (name, figures)) in results.iter().enumerate() {
         let misfit =
             misfit_warning(name, figures.flagged_rows, figures.rows, model.flagged_share(target));
-        text += &in_words(name, figures, misfit.is_none());
-        objects.push(in_json(name, figures, misfit.is_none()));
+        let scored = Scored {
+            name,
+            figures,
+            has_classes: schema.classes_of(target).is_some(),
+            model_fits: misfit.is_none(),
+        };
+        text += &scored.in_words();
+        objects.push(scored.in_json());
         misfit.inspect(|warning| tell("warning", warning));
     }
     let text = if *json { format!("{:#}\n", json!({ "targets": objects })) } else { text };
     Ok(summary_stream.write_all(text.as_bytes())?)
 }
 
-fn in_words(name: &str, figures: &Figures, model_fits: bool) -> String {
-    let flagged = if model_fits {
-        format!("  rows that look wrong    {}", figures.flagged_rows)
-    } else {
-        format!(
-            "  rows far from the model {}, so the model does not fit this batch",
-            figures.flagged_rows
-        )
-    };
-    let lines = [
-        format!("{}, on {}", quoted(name), counted(figures.rows, "labelled row")),
-        format!("  mean absolute error     {}", rounded(figures.mean)),
-        format!("  median absolute error   {}", rounded(figures.median)),
-        format!("  root mean square error  {}", rounded(figures.root_mean_square)),
-        flagged,
-        format!(
-            "  mean error on the rest  {}\n",
-            figures.sound_mean.map_or("none left".into(), rounded)
-        ),
-    ];
-    lines.join("\n")
+/// One target's result. The mean error of classes is the share of the rows that got another class than their label.
+struct Scored<'a> {
+    name: &'a str,
+    figures: &'a Figures,
+    has_classes: bool,
+    model_fits: bool,
 }
 
-fn in_json(name: &str, figures: &Figures, model_fits: bool) -> Value {
-    json!({
-        "name": name,
-        "rows": figures.rows,
-        "mean_absolute_error": figures.mean,
-        "median_absolute_error": figures.median,
-        "root_mean_square_error": figures.root_mean_square,
-        "flagged_rows": figures.flagged_rows,
-        "sound_mean_absolute_error": figures.sound_mean,
-        "model_fits": model_fits,
-    })
+impl Scored<'_> {
+    fn in_words(&self) -> String {
+        let Self { name, figures, has_classes, model_fits } = *self;
+        let flagged = match model_fits {
+            true => ("rows that look wrong", figures.flagged_rows.to_string()),
+            false => (
+                "rows far from the model",
+                format!("{}, so the model does not fit this batch", figures.flagged_rows),
+            ),
+        };
+        let on_the_rest =
+            |write: fn(f64) -> String| figures.sound_mean.map_or("none left".into(), write);
+        let lines = match has_classes {
+            true => vec![
+                ("accuracy", accuracy(figures.mean)),
+                flagged,
+                ("accuracy on the rest", on_the_rest(accuracy)),
+            ],
+            false => vec![
+                ("mean absolute error", rounded(figures.mean)),
+                ("median absolute error", rounded(figures.median)),
+                ("root mean square error", rounded(figures.root_mean_square)),
+                flagged,
+                ("mean error on the rest", on_the_rest(rounded)),
+            ],
+        };
+        let lines: String =
+            lines.iter().map(|(heading, figure)| format!("  {heading:23} {figure}\n")).collect();
+        format!("{}, on {}\n{lines}", quoted(name), counted(figures.rows, "labelled row"))
+    }
+
+    fn in_json(&self) -> Value {
+        let Self { name, figures, has_classes, model_fits } = *self;
+        let mut object = json!({
+            "name": name,
+            "rows": figures.rows,
+            "flagged_rows": figures.flagged_rows,
+            "model_fits": model_fits,
+        });
+        if has_classes {
+            object["accuracy"] = json!(1.0 - figures.mean);
+            object["sound_accuracy"] = json!(figures.sound_mean.map(|error| 1.0 - error));
+        } else {
+            object["mean_absolute_error"] = json!(figures.mean);
+            object["median_absolute_error"] = json!(figures.median);
+            object["root_mean_square_error"] = json!(figures.root_mean_square);
+            object["sound_mean_absolute_error"] = json!(figures.sound_mean);
+        }
+        object
+    }
 }

@@ -2,6 +2,7 @@
 //! which escape it.
 
 mod axis;
+mod confusions;
 mod dates;
 mod dependence;
 mod effects;
@@ -17,8 +18,9 @@ use std::path::Path;
 use askama::Template;
 
 use crate::summary::{Line, MOST_SUSPECTS, Summary};
-use crate::text::{rounded, separated};
+use crate::text::{accuracy, rounded, separated};
 use crate::{Audience, Error};
+use confusions::Confusions;
 use plot::Plot;
 use quasinorm_table::message::{MOST_CHARACTERS, Message, shortened};
 use rows::Rows;
@@ -61,7 +63,9 @@ struct Section {
     formula: Vec<Line>,
     effects: Vec<Figure>,
     errors: Vec<Line>,
-    checks: [Figure; 2],
+    /// Numbers have the first, and classes the second.
+    checks: Vec<Figure>,
+    confusions: Option<Confusions>,
     method: Vec<Line>,
     /// Each model that was tried, with its error.
     stages: Vec<(String, String)>,
@@ -84,10 +88,18 @@ fn section(summary: &Summary<'_>, target: usize) -> Result<Section> {
     let rows = Rows::of(summary, target);
     let importances = importances(summary, target);
     let stages = summary.fit.targets[target].stages.iter();
+    let confusions = Confusions::of(summary, target);
+    let (effects, checks, error): (_, _, fn(f64) -> String) = match confusions {
+        Some(_) => (Vec::new(), Vec::new(), accuracy),
+        None => {
+            let checks = vec![rows.label_against_prediction(), rows.residuals()];
+            (effects::figures(summary, target, &rows)?, checks, rounded)
+        }
+    };
     Ok(Section {
         name: shortened(&summary.schema.targets[target], MOST_CHARACTERS),
         wrong_rows: summary.wrong_row_lines(target),
-        suspects: Suspects::of(summary, target, rows.labels),
+        suspects: Suspects::of(summary, target, &rows.labels),
         over_time: summary
             .time_column()
             .map(|column| timeline::figures(summary, target, &rows, column))
@@ -95,13 +107,12 @@ fn section(summary: &Summary<'_>, target: usize) -> Result<Section> {
         omitted_inputs: summary.schema.inputs.len() - importances.len(),
         importances,
         formula: summary.formula_lines(target, MOST_TERMS),
-        effects: effects::figures(summary, target, &rows)?,
+        effects,
         errors: summary.error_lines(target),
-        checks: [rows.label_against_prediction(), rows.residuals()],
+        checks,
+        confusions,
         method: summary.method_lines(target, false),
-        stages: stages
-            .map(|stage| (stage.name.clone(), separated(&rounded(stage.error))))
-            .collect(),
+        stages: stages.map(|stage| (stage.name.clone(), separated(&error(stage.error)))).collect(),
     })
 }
 

@@ -1,5 +1,7 @@
 //! The plots of one target's labels against their held-out predictions.
 
+use std::borrow::Cow;
+
 use quasinorm::{Diagnosis, TargetScale};
 use quasinorm_table::message::counted;
 
@@ -19,7 +21,7 @@ const RATIO_KNEE: f64 = 1e-12;
 
 /// One target's training rows.
 pub(super) struct Rows<'a> {
-    pub(super) labels: &'a [f64],
+    pub(super) labels: Cow<'a, [f64]>,
     diagnosis: &'a Diagnosis,
     threshold: f64,
     /// The rows that have a label.
@@ -30,9 +32,9 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(super) fn of(summary: &Summary<'a>, target: usize) -> Self {
-        let Summary { training, fit, .. } = *summary;
+        let fit = summary.fit;
         let diagnosis = &fit.targets[target];
-        let labels = training.labels.columns()[target].as_numbers().unwrap_or_default();
+        let labels = summary.labels(target);
         let labelled: Vec<usize> = (0..labels.len()).filter(|&row| !labels[row].is_nan()).collect();
         let step = labelled.len().div_ceil(MOST_POINTS / fit.targets.len().min(MOST_TARGETS));
         let mut shown: Vec<usize> = labelled.iter().copied().step_by(step.max(1)).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use quasinorm::Values;
+use quasinorm::{Value, Values};
 use quasinorm_table::message;
 use quasinorm_table::message::{MOST_CHARACTERS, Message, Part, counted, quoted, shortened};
 
@@ -42,6 +42,12 @@ impl Suspects {
         let id_names: Vec<_> =
             summary.id_names.iter().take(MOST_IDS).map(|name| short(name)).collect();
         let inputs = summary.main_inputs(target, MOST_INPUTS);
+        let shown = |value: f64, write: fn(f64) -> String| match summary.schema.label(target, value)
+        {
+            Some(Value::Number(number)) => separated(&write(number)),
+            Some(Value::Text(class)) => short(&class),
+            None => String::new(),
+        };
         let suspect = |listed: &Listed| {
             let Listed { row, review, ref group } = *listed;
             let line = |row: usize| frame.line(row).unwrap_or_default();
@@ -62,10 +68,10 @@ impl Suspects {
             Suspect {
                 line: line(row).to_string(),
                 ids: (0..id_names.len()).map(|place| id(place).unwrap_or_default()).collect(),
-                label: separated(&as_typed(labels[row])),
-                prediction: separated(&rounded(review.prediction)),
-                cause: review.cause.map(|cause| in_words(cause, summary.schema, quoted)),
-                suggestion: separated(&review.suggestion.map(as_typed).unwrap_or_default()),
+                label: shown(labels[row], as_typed),
+                prediction: shown(review.prediction, rounded),
+                cause: review.cause.map(|cause| in_words(cause, summary.schema, target, quoted)),
+                suggestion: shown(review.suggestion.unwrap_or(f64::NAN), as_typed),
                 together,
                 inputs: inputs.iter().map(|main| input(&main.0.name).unwrap_or_default()).collect(),
             }

@@ -46,7 +46,7 @@ pub(super) fn figures(
     let edge = |bin: usize| first + (last - first) * bin as f64 / BINS as f64;
     flags.bars =
         (0..BINS).map(|bin| ([(edge(bin), 0.0), (edge(bin + 1), counts[bin])], true)).collect();
-    vec![
+    let mut figures = vec![
         Figure {
             title: "Labels over time".into(),
             plot: labels,
@@ -57,5 +57,7 @@ pub(super) fn figures(
             plot: flags,
             caption: "A tall bar suggests one fault that lasted.".into(),
         },
-    ]
+    ];
+    // Classes have no order to be drawn in.
+    figures.split_off(usize::from(summary.schema.classes_of(target).is_some()))
 }

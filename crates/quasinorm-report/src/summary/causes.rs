@@ -32,7 +32,12 @@ pub(super) fn review_the_worst(training: &Training, fit: &Fit) -> Result<Vec<Vec
 }
 
 /// Each kind of cause with its count, the commonest first. The `reviews` are of the worst of `flagged` rows.
-pub(super) fn by_count(reviews: &[Review], flagged: usize, schema: &Schema) -> String {
+pub(super) fn by_count(
+    reviews: &[Review],
+    flagged: usize,
+    schema: &Schema,
+    target: usize,
+) -> String {
     let mut kinds: Vec<Vec<Cause>> = Vec::new();
     for cause in reviews.iter().filter_map(|review| review.cause) {
         match kinds.iter_mut().find(|kind| discriminant(&kind[0]) == discriminant(&cause)) {
@@ -43,7 +48,7 @@ pub(super) fn by_count(reviews: &[Review], flagged: usize, schema: &Schema) -> S
     kinds.sort_by_key(|kind| Reverse(kind.len()));
     let mut counts: Vec<String> = kinds
         .iter()
-        .map(|kind| format!("{} ({})", shared_phrase(kind, schema), kind.len()))
+        .map(|kind| format!("{} ({})", shared_phrase(kind, schema, target), kind.len()))
         .collect();
     let unexplained = reviews.iter().filter(|review| review.cause.is_none()).count();
     if kinds.is_empty() {
@@ -60,9 +65,9 @@ pub(super) fn by_count(reviews: &[Review], flagged: usize, schema: &Schema) -> S
 }
 
 /// The phrase of some causes of one kind. Their details are left out if they differ, or belong to one row.
-fn shared_phrase(causes: &[Cause], schema: &Schema) -> Message {
+fn shared_phrase(causes: &[Cause], schema: &Schema, target: usize) -> Message {
     let first = causes[0];
     let has_shared_details =
         !matches!(first, Cause::Input { .. }) && causes.iter().all(|cause| *cause == first);
-    if has_shared_details { in_words(first, schema, quoted) } else { kind_of(first).into() }
+    if has_shared_details { in_words(first, schema, target, quoted) } else { kind_of(first).into() }
 }

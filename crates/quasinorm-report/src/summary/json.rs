@@ -6,7 +6,7 @@ use quasinorm::{
 };
 use serde_json::{Value, json};
 
-use super::{Summary, formula};
+use super::{Confusion, Summary, formula};
 use crate::patterns;
 
 pub(super) fn object(summary: &Summary<'_>, model: &str) -> Value {
@@ -62,8 +62,7 @@ fn target(summary: &Summary<'_>, index: usize) -> Value {
     let error =
         |(kind, column, error)| json!({ "for": kind, "column": column, "expected_error": error });
     let errors: Vec<_> = summary.errors(index).into_iter().map(error).collect();
-    json!({
-        "errors": errors,
+    let mut object = json!({ "errors": errors,
         "name": schema.targets[index],
         "rows": summary.labelled_rows(index),
         "expected_error": diagnosis.expected_error,
@@ -73,14 +72,23 @@ fn target(summary: &Summary<'_>, index: usize) -> Value {
         "flagged_rows": diagnosis.outliers.len(),
         "decided_rows": summary.training.decisions[index].len(),
         "rows_to_check": summary.lines_to_check(index),
-        "findings": patterns::of(summary.training, diagnosis).into_iter().map(|pattern| pattern.fields).collect::<Vec<_>>(),
+        "findings": patterns::of(summary.training, fit, index).into_iter().map(|pattern| pattern.fields).collect::<Vec<_>>(),
         "median_total": diagnosis.median_total,
         "threshold": fit.model.outlier_thresholds()[index],
         "components": fit.model.components(index).iter().map(component).collect::<Vec<_>>(),
         "importances": importances,
         "intercept": formula.map(|formula| formula.intercept),
         "coefficients": coefficients,
-    })
+    });
+    if let Some(classes) = schema.classes_of(index) {
+        let confusion = |own: Confusion| json!({ "label": classes[own.label], "predicted": classes[own.predicted], "rows": own.rows, "flagged_rows": own.flagged });
+        object["classes"] = json!(classes);
+        object["expected_accuracy"] = json!(1.0 - diagnosis.expected_error);
+        object["constant_accuracy"] = json!(1.0 - diagnosis.constant_error);
+        object["all_rows_accuracy"] = json!(1.0 - diagnosis.all_rows_error);
+        object["confusions"] = summary.confusions(index).into_iter().map(confusion).collect();
+    }
+    object
 }
 
 /// Every kind of model has every field, and one that is no network has no hidden layers.

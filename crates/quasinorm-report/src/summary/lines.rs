@@ -1,6 +1,6 @@
 //! The statements that the terminal and the report share.
 
-use crate::text::{as_typed, percentage, rounded};
+use crate::text::{accuracy, as_typed, percentage, rounded};
 use quasinorm::{
     Activation, Component, Decision, Diagnosis, ExpectedError, Features, Structure, TargetScale,
     Validation, Values,
@@ -28,7 +28,7 @@ impl Summary<'_> {
     pub(crate) fn wrong_row_lines(&self, target: usize) -> Vec<Line> {
         let flagged = self.fit.targets[target].outliers.len();
         let rows = self.labelled_rows(target);
-        let patterns = patterns::of(self.training, &self.fit.targets[target]);
+        let patterns = patterns::of(self.training, self.fit, target);
         let is_undecided = patterns.iter().any(|pattern| pattern.heading == patterns::UNDECIDED);
         let mut lines = Vec::new();
         if flagged > 0 {
@@ -41,7 +41,7 @@ impl Summary<'_> {
             if flagged > decided.count() {
                 lines.push((
                     "Causes",
-                    causes::by_count(&self.reviews[target], flagged, self.schema).into(),
+                    causes::by_count(&self.reviews[target], flagged, self.schema, target).into(),
                 ));
             }
         } else if is_undecided {
@@ -88,6 +88,9 @@ impl Summary<'_> {
     /// The error to expect, and the two to compare it with.
     pub(crate) fn error_lines(&self, target: usize) -> Vec<Line> {
         let diagnosis = &self.fit.targets[target];
+        if self.schema.classes_of(target).is_some() {
+            return self.accuracy_lines(diagnosis);
+        }
         let [all_rows, constant] =
             [diagnosis.all_rows_error, diagnosis.constant_error].map(rounded);
         let (headline, others): (Vec<_>, Vec<_>) =
@@ -116,6 +119,22 @@ impl Summary<'_> {
             lines.push(("Totals", message![sum, ", so add up the means instead: ", Flag::Mean]));
         }
         lines
+    }
+
+    /// The same for classes.
+    fn accuracy_lines(&self, diagnosis: &Diagnosis) -> Vec<Line> {
+        let expected = |own: &ExpectedError| {
+            message![accuracy(own.error), " expected on ", self.kind_in_words(own, diagnosis)]
+        };
+        let wrong =
+            if diagnosis.outliers.is_empty() { "" } else { ", those that look wrong included" };
+        let mut lines: Vec<Message> = diagnosis.errors.iter().map(expected).collect();
+        lines.push(message![accuracy(diagnosis.all_rows_error), " over all held-out rows", wrong]);
+        lines.push(message![
+            accuracy(diagnosis.constant_error),
+            " on the sound rows for the commonest class, which uses no input"
+        ]);
+        headed("Accuracy", lines)
     }
 
     /// The kind of row that an error is for.
@@ -163,6 +182,12 @@ impl Summary<'_> {
         texts.extend(offsets.map(|_| "plus an offset for each category".into()));
         if is_verbose {
             texts.extend(components.iter().map(|part| format!("{}: {part}", share(part.share))));
+        }
+        if let Some(classes) = self.schema.classes_of(target) {
+            texts.push(format!(
+                "for {} classes, with probabilities calibrated on held-out rows",
+                classes.len()
+            ));
         }
         if self.fit.targets[target].scale == TargetScale::Log {
             texts.push("on a log scale, so labels are judged by ratios".into());

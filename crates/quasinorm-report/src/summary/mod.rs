@@ -1,12 +1,14 @@
 //! What a fit found, how far to trust it, and how it was made.
 
 mod causes;
+mod confusions;
 mod formula;
 mod json;
 mod lines;
 mod listed;
 mod terminal;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use quasinorm::{Column, Fit, Review, Schema, Values};
@@ -16,6 +18,7 @@ use crate::checklist::{MOST_IDS, MOST_INPUTS};
 use crate::groups::{self, Together};
 use crate::notes::Notes;
 use crate::{Audience, Error, ToCheck};
+pub(crate) use confusions::Confusion;
 pub(crate) use lines::Line;
 pub(crate) use listed::{Listed, MOST_SUSPECTS};
 
@@ -155,6 +158,14 @@ impl<'a> Summary<'a> {
     /// A JSON object. `model` names the model's file.
     pub fn json(&self, model: &str) -> String {
         format!("{:#}\n", json::object(self, model))
+    }
+
+    /// A target's labels. A class is its position.
+    pub(crate) fn labels(&self, target: usize) -> Cow<'a, [f64]> {
+        let labels = &self.training.labels.columns()[target];
+        self.schema
+            .label_numbers(target, labels)
+            .unwrap_or_else(|_| vec![f64::NAN; labels.len()].into())
     }
 
     /// The number of rows that have a target's label.

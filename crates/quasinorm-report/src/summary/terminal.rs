@@ -51,7 +51,10 @@ fn importance_lines(summary: &Summary<'_>, target: usize, is_verbose: bool) -> V
     if others > 0 {
         inputs.push(format!("and {others} more"));
     }
-    let meaning = "(how far the error rises when that input is shuffled)";
+    let meaning = match summary.schema.classes_of(target) {
+        Some(_) => "(how far the right class's probability falls when that input is shuffled)",
+        None => "(how far the error rises when that input is shuffled)",
+    };
     headed("Importance", vec![inputs.join(", ").into(), meaning.into()])
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::columns::Columns;
-use super::decided::{Decided, Decider};
+use super::decided::{Classes, Decided, Decider};
 use super::edits::Edit;
 use super::input::Input;
 use super::limits::{MAX_COLUMNS, MAX_INPUT_COLUMNS};
@@ -103,15 +103,17 @@ impl<'a> Table<'a> {
         let Self { columns, rows, .. } = self;
         let inputs = schema.inputs.iter().map(|input| Input::find(input, schema, &columns));
         let targets: Result<Vec<_>, _> =
-            schema.targets.iter().map(|name| Input::find_target(name, &columns)).collect();
+            schema.targets.iter().map(|name| Input::find_target(name, schema, &columns)).collect();
         let summed: Vec<usize> = targets.iter().flatten().map(|target| target.column).collect();
+        let decider = |(target, &column): (usize, &usize)| {
+            let mut decider = Decider::find(&columns, column, summed.len())?;
+            decider.classes = schema.classes_of(target).map(Classes::only).unwrap_or_default();
+            Some(decider)
+        };
         Ok(Batches {
             inputs: inputs.collect::<Result<_, _>>()?,
             targets,
-            deciders: summed
-                .iter()
-                .map(|&target| Decider::find(&columns, target, summed.len()))
-                .collect(),
+            deciders: summed.iter().enumerate().map(decider).collect(),
             edits: None,
             totals: Totals::new(&summed, &columns, &rows),
             copied: (0..columns.names.len()).collect(),
@@ -310,7 +312,7 @@ impl Batch {
         Some(record.get(column))
     }
 
-    /// A column of numbers for each of the schema's targets, with a gap for a missing label.
+    /// A column of numbers or of classes for each of the schema's targets, with a gap for a missing label.
     /// Only this call needs the file to have them.
     pub fn labels(&self) -> Result<Frame, Error> {
         self.labels.clone()

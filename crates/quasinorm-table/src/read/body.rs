@@ -1,6 +1,6 @@
 //! Gathering the rows of a table for training.
 
-use super::cell::Cell;
+use super::cell::{Cell, may_be_code};
 use super::columns::Columns;
 use super::decided::Decider;
 use super::limits::{MAX_VALUES, out_of_memory, too_many_values};
@@ -29,7 +29,14 @@ pub(super) type DecidedRows = (Decider, Vec<(usize, Record)>);
 impl Body {
     pub(super) fn read(rows: &mut Rows<'_>, columns: &Columns, cast: &Cast) -> Result<Self, Error> {
         let input = |&column: &usize| Tally::new(columns, column, hint(columns, cast, column));
-        let target = |&column: &usize| Tally::new(columns, column, Hint::Target);
+        let target = |&column: &usize| {
+            let hint = if cast.categorical.contains(&column) || has_truths(rows, columns, column) {
+                Hint::Categorical
+            } else {
+                Hint::Target
+            };
+            Tally::new(columns, column, hint)
+        };
         let decided = |&column: &usize| {
             Some((Decider::find(columns, column, cast.targets.len())?, Vec::new()))
         };
@@ -42,9 +49,20 @@ impl Body {
             deciders: cast.targets.iter().map(decided).collect(),
         };
         let mut totals = Totals::new(&cast.targets, columns, rows);
+        // Among classes, `NA` may be one. That is settled once all are known.
+        let has_words = |&target: &usize| {
+            let count = |kind: Cell| {
+                rows.head().filter(|own| columns.label(own, target) == Ok(kind)).count()
+            };
+            2 * count(Cell::Text) + count(Cell::Missing) > rows.head().count()
+        };
+        let worded: Vec<usize> = cast.targets.iter().copied().filter(has_words).collect();
         let mut record = Record::default();
         while rows.read(&mut record)? {
-            let is_gap = |&target: &usize| columns.cell(&record, target) == Ok(Cell::Missing);
+            let is_gap = |&target: &usize| {
+                columns.cell(&record, target) == Ok(Cell::Missing)
+                    && !(worded.contains(&target) && may_be_code(record.word(target)))
+            };
             if totals.is_total(columns, &record) {
                 rows.note_total(record.line);
             } else if cast.targets.iter().all(is_gap)
@@ -101,4 +119,11 @@ fn hint(columns: &Columns, cast: &Cast, input: usize) -> Hint {
     } else {
         Hint::None
     }
+}
+
+/// Whether most of a column's first cells are truths.
+fn has_truths(rows: &Rows<'_>, columns: &Columns, column: usize) -> bool {
+    let present = || rows.head().filter(|record| columns.cell(record, column) != Ok(Cell::Missing));
+    let is_truth = |record: &&Record| columns.cell(record, column) != columns.label(record, column);
+    2 * present().filter(is_truth).count() > present().count()
 }

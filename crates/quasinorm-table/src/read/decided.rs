@@ -26,22 +26,43 @@ pub struct Decided {
 pub(super) struct Decider {
     pub(super) target: usize,
     place: DecisionColumns,
-    /// The target's classes, if it has them.
-    pub(super) classes: Option<Classes>,
+    pub(super) classes: Classes,
     /// The cells that are no decision, and the lines that accept a suggestion where there is none.
     unknown: Vec<(u64, String)>,
     unsuggested: Vec<u64>,
+    /// The cells that are both one of the words and a class, where the two would differ.
+    ambiguous: Vec<(u64, String)>,
 }
 
+/// The names that a target's labels may have.
 #[derive(Debug)]
 pub(super) struct Classes {
     names: Vec<String>,
     lookup: Lookup,
+    takes_numbers: bool,
 }
 
+/// What marks a class that is named like one of a decision's words.
+const CLASS_PREFIX: &str = "class ";
+
 impl Classes {
-    pub(super) fn new(names: Vec<String>) -> Self {
-        Self { lookup: Lookup::new(names.iter()), names }
+    pub(super) fn only(names: &[String]) -> Self {
+        Self { takes_numbers: false, ..Self::beside_numbers(names.to_vec()) }
+    }
+
+    pub(super) fn beside_numbers(names: Vec<String>) -> Self {
+        Self { lookup: Lookup::new(names.iter()), names, takes_numbers: true }
+    }
+
+    fn find(&self, text: &str) -> Option<Value> {
+        let position = self.lookup.position(text)?;
+        Some(Value::Text(self.names[position as usize].clone()))
+    }
+}
+
+impl Default for Classes {
+    fn default() -> Self {
+        Self::beside_numbers(Vec::new())
     }
 }
 
@@ -49,11 +70,13 @@ impl Decider {
     /// For the `target` among these `targets`, if the table has decisions on it.
     pub(super) fn find(columns: &Columns, target: usize, targets: usize) -> Option<Self> {
         let place = columns.review.decisions_on(target, targets == 1)?;
-        Some(Self { target, place, classes: None, unknown: Vec::new(), unsuggested: Vec::new() })
+        let (classes, unknown, unsuggested, ambiguous) = Default::default();
+        Some(Self { target, place, classes, unknown, unsuggested, ambiguous })
     }
 
     pub(super) fn is_decided(&self, record: &Record) -> bool {
-        self.place.decision.is_some_and(|column| !is_missing(record.get(column)))
+        let text = self.place.decision.map_or("", |column| record.get(column));
+        !is_missing(text) || self.classes.lookup.position(text).is_some()
     }
 
     pub(super) fn has_suggestion(&self, record: &Record) -> bool {
@@ -65,37 +88,59 @@ impl Decider {
         let column = self.place.decision.filter(|_| self.is_decided(record))?;
         let text = record.get(column);
         let word = text.to_lowercase();
-        let (value, cell) = match Decision::WORDS.iter().position(|known| *known == word) {
-            Some(0) => return Some(Decided { decision: Decision::Real, cell: Value::Text(word) }),
-            Some(1) => return Some(Decided { decision: Decision::Wrong, cell: Value::Text(word) }),
+        let decision = match Decision::WORDS.iter().position(|known| *known == word) {
+            Some(0) => Some(Decision::Real),
+            Some(1) => Some(Decision::Wrong),
             Some(_) => {
-                let suggestion = self.suggestion(columns, record);
-                self.unsuggested.extend(suggestion.is_none().then_some(record.line));
-                (suggestion?, Value::Text(word))
+                self.suggestion(columns, record).map(|value| self.setting(columns, record, value))
             }
-            None => {
-                let value = self.value(columns, record, column);
-                self.unknown.extend(value.is_none().then(|| (record.line, text.to_owned())));
-                (value.clone()?, value?)
-            }
+            None => return self.read_value(columns, record, column),
         };
+        let as_class = self.classes.find(text).map(|class| self.setting(columns, record, class));
+        if as_class.is_some() && as_class != decision {
+            self.ambiguous.push((record.line, text.to_owned()));
+            return None;
+        }
+        self.unsuggested.extend(decision.is_none().then_some(record.line));
+        Some(Decided { decision: decision?, cell: Value::Text(word) })
+    }
+
+    /// A decision that gives the right value.
+    fn read_value(&mut self, columns: &Columns, record: &Record, column: usize) -> Option<Decided> {
+        let text = record.get(column);
+        let plain = self.value(columns, record, column).map(|value| (value.clone(), value));
+        let prefixed = || {
+            Some((
+                self.classes.find(text.to_lowercase().strip_prefix(CLASS_PREFIX)?)?,
+                Value::Text(text.into()),
+            ))
+        };
+        let Some((value, cell)) = plain.or_else(prefixed) else {
+            self.unknown.push((record.line, text.to_owned()));
+            return None;
+        };
+        Some(Decided { decision: self.setting(columns, record, value), cell })
+    }
+
+    /// The decision that a row's label should be this value.
+    fn setting(&self, columns: &Columns, record: &Record, value: Value) -> Decision {
         let is_unchanged = match &value {
             Value::Number(number) => {
                 columns.label(record, self.target) == Ok(Cell::Number(*number))
             }
-            Value::Text(class) => class == record.get(self.target),
+            Value::Text(_) => self.classes.find(record.get(self.target)).as_ref() == Some(&value),
         };
-        Some(Decided {
-            decision: if is_unchanged { Decision::Real } else { Decision::Corrected(value) },
-            cell,
-        })
+        if is_unchanged { Decision::Real } else { Decision::Corrected(value) }
     }
 
     /// A review writes its numbers plainly, with either decimal mark, whatever the target's notation.
     pub(super) fn suggestion(&self, columns: &Columns, record: &Record) -> Option<Value> {
         let column = self.place.suggestion.filter(|&column| !record.get(column).is_empty())?;
-        match record.get(column).replace(',', ".").parse() {
-            Ok(number) if self.classes.is_none() => Some(Value::Number(number)),
+        let text = record.get(column);
+        match text.replace(',', ".").parse() {
+            Ok(number) if self.classes.takes_numbers && self.classes.find(text).is_none() => {
+                Some(Value::Number(number))
+            }
             _ => self.value(columns, record, column),
         }
     }
@@ -103,8 +148,9 @@ impl Decider {
     /// A cell, read as if it stood in the target's column. A number needs no unit.
     fn value(&self, columns: &Columns, record: &Record, column: usize) -> Option<Value> {
         let text = record.get(column);
-        if let Some(Classes { names, lookup }) = &self.classes {
-            return Some(Value::Text(names[lookup.position(text)? as usize].clone()));
+        let class = self.classes.find(text);
+        if class.is_some() || !self.classes.takes_numbers {
+            return class;
         }
         let mut moved = Record::default();
         (0..self.target).for_each(|_| moved.push(""));
@@ -130,18 +176,27 @@ impl Decider {
     /// Refuses the cells so far that are no decision, with their lines.
     pub(super) fn check(&self, columns: &Columns) -> Result<(), Error> {
         let mut problems = Vec::new();
+        let cells = |list: &[(u64, String)]| {
+            first_few(
+                list.iter().map(|(line, cell)| message![quoted(cell), " on ", Part::Line(*line)]),
+            )
+        };
+        if let Some((_, first)) = self.ambiguous.first() {
+            problems.push(message![
+                "has ",
+                cells(&self.ambiguous),
+                ", which is both a decision and a class; give the right class, as in ",
+                quoted(&format!("{CLASS_PREFIX}{first}"))
+            ]);
+        }
         if !self.unknown.is_empty() {
-            let cells = self
-                .unknown
-                .iter()
-                .map(|(line, cell)| message![quoted(cell), " on ", Part::Line(*line)]);
             let value =
-                if self.classes.is_some() { "one of the classes" } else { "the right number" };
+                if self.classes.takes_numbers { "the right number" } else { "one of the classes" };
             problems.push(message![
                 "takes real, wrong, accept or ",
                 value,
                 ", but has ",
-                first_few(cells)
+                cells(&self.unknown)
             ]);
         }
         if !self.unsuggested.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 
-use super::cell::{Cell, is_missing, is_number};
+use super::cell::{Cell, is_missing, is_number, is_padded, limit, may_be_code};
 use super::columns::{Columns, Mark};
 use super::dates::SECONDS_A_DAY;
 use super::decided::{Classes, Decider};
@@ -37,22 +37,29 @@ struct Reviewed {
     records: Vec<Record>,
     numbers: usize,
     words: usize,
-    distinct: BTreeSet<String>,
+    /// The cells that a number would not give back: words, and codes such as `007` or `3+`.
+    names: BTreeSet<String>,
+    /// The other cells, for a column that proves to be of classes.
+    numerals: BTreeSet<String>,
 }
 
 /// Beyond this many distinct words, a column is not one of classes.
-const MOST_WORDS: usize = 100_000;
+const MOST_WORDS: usize = 10_000;
 
 impl Reviewed {
     fn add(&mut self, columns: &Columns, record: &Record, accepts_all: bool) {
         let target = self.decider.target;
-        match columns.label(record, target) {
-            Ok(Cell::Missing) => {}
-            Ok(Cell::Text) => self.words += 1,
-            _ => self.numbers += 1,
-        }
-        if self.distinct.len() < MOST_WORDS && !is_missing(record.get(target)) {
-            self.distinct.insert(record.get(target).to_owned());
+        let (text, cell) = (record.get(target), columns.label(record, target));
+        let is_word = cell == Ok(Cell::Text);
+        self.words += usize::from(is_word);
+        self.numbers += usize::from(!is_word && cell != Ok(Cell::Missing));
+        let is_name = is_word || is_padded(text) || limit(text).is_some();
+        let distinct = if is_name { &mut self.names } else { &mut self.numerals };
+        if distinct.len() < MOST_WORDS
+            && (!is_missing(text) || may_be_code(text))
+            && !distinct.contains(text)
+        {
+            distinct.insert(text.to_owned());
         }
         if self.decider.is_decided(record) || (accepts_all && self.decider.has_suggestion(record)) {
             self.records.push(record.clone());
@@ -60,8 +67,11 @@ impl Reviewed {
     }
 
     fn into_edits(self, columns: &Columns, edits: &mut Vec<Edit>) -> Result<(), Error> {
-        let Self { mut decider, records, numbers, words, distinct } = self;
-        decider.classes = (words > numbers).then(|| Classes::new(distinct.into_iter().collect()));
+        let Self { mut decider, records, numbers, words, names, numerals } = self;
+        decider.classes = match words > numbers {
+            true => Classes::only(&Vec::from_iter(names.into_iter().chain(numerals))),
+            false => Classes::beside_numbers(names.into_iter().collect()),
+        };
         for record in &records {
             let new = match decider.read(columns, record).map(|decided| decided.decision) {
                 Some(Decision::Real) => continue,
@@ -123,7 +133,8 @@ impl<'a> Table<'a> {
             records: Vec::new(),
             numbers: 0,
             words: 0,
-            distinct: BTreeSet::new(),
+            names: BTreeSet::new(),
+            numerals: BTreeSet::new(),
         };
         let mut reviewed: Vec<Reviewed> = deciders.map(reviewed).collect();
         let mut record = Record::default();

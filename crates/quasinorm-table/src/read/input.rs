@@ -38,6 +38,12 @@ pub(super) enum Cells {
     Categories { known: Box<Known>, names: Dictionary, codes: Vec<u32> },
 }
 
+impl Cells {
+    fn categories(known: Known) -> Self {
+        Self::Categories { known: Box::new(known), names: Dictionary::default(), codes: Vec::new() }
+    }
+}
+
 impl Input {
     fn new(name: String, column: usize, cells: Cells, is_target: bool) -> Self {
         let (unseen, unreadable) = Default::default();
@@ -55,12 +61,20 @@ impl Input {
         }
     }
 
-    pub(super) fn find_target(name: &str, columns: &Columns) -> Result<Self, Error> {
+    pub(super) fn find_target(
+        name: &str,
+        schema: &Schema,
+        columns: &Columns,
+    ) -> Result<Self, Error> {
         let column = columns.find(name).map_err(|cause| Error::Target {
             context: "a score needs the labels".into(),
             cause: Box::new(cause),
         })?;
-        Ok(Self::new(name.into(), column, Cells::Numbers(Vec::new()), true))
+        let cells = match schema.classes.get(name) {
+            Some(classes) => Cells::categories(Known::new(name, classes.iter(), schema)),
+            None => Cells::Numbers(Vec::new()),
+        };
+        Ok(Self::new(name.into(), column, cells, true))
     }
 
     pub(super) fn find(input: &Column, schema: &Schema, columns: &Columns) -> Result<Self, Error> {
@@ -76,11 +90,9 @@ impl Input {
         let cells = match &input.encoding {
             Encoding::Number(_) => Cells::Numbers(Vec::new()),
             Encoding::Date(_) => Cells::Timestamps(Vec::new()),
-            Encoding::Categories(known) => Cells::Categories {
-                known: Box::new(Known::new(&name, known, schema)),
-                names: Dictionary::default(),
-                codes: Vec::new(),
-            },
+            Encoding::Categories(known) => {
+                Cells::categories(Known::new(&name, known.iter().map(|(name, _)| name), schema))
+            }
         };
         Ok(Self::new(name, column, cells, false))
     }
@@ -171,7 +183,10 @@ impl Input {
         }
         if let Some((line, first)) = self.unseen.examples.first().cloned() {
             let columns = vec![(self.name.clone(), self.unseen.count)];
-            notes.push(Note::UnseenCategories { columns, first, line });
+            notes.push(match self.is_target {
+                true => Note::UnseenClasses { columns, first, line },
+                false => Note::UnseenCategories { columns, first, line },
+            });
         }
         notes.extend(self.unreadable.note(&self.name));
         notes

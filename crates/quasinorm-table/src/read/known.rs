@@ -28,21 +28,21 @@ pub(super) enum Match<'a> {
 }
 
 impl Known {
-    pub(super) fn new(column: &str, categories: &[(String, f64)], schema: &Schema) -> Self {
+    pub(super) fn new<'a>(
+        column: &str,
+        names: impl ExactSizeIterator<Item = &'a String> + Clone,
+        schema: &Schema,
+    ) -> Self {
         let decimal = schema.notations.get(column).and_then(|notation| notation.decimal);
         let mut by_value = HashMap::new();
-        for (name, _) in categories {
+        for name in names.clone() {
             let value = number(name, decimal.unwrap_or(Decimal::Point)).or_else(|| date(name));
             if let Some(value) = value {
                 let entry = by_value.entry(value.to_bits());
                 entry.and_modify(|name| *name = None).or_insert_with(|| Some(name.clone()));
             }
         }
-        Self {
-            lookup: Lookup::new(categories.iter().map(|(name, _)| name)),
-            by_value,
-            is_version_1: schema.is_version_1,
-        }
+        Self { lookup: Lookup::new(names), by_value, is_version_1: schema.is_version_1 }
     }
 
     /// A cell is found by its text, and failing that by its value, so that `1.0` finds `1`.

@@ -132,6 +132,16 @@ pub enum Note {
         /// Each one's name, and how many it has.
         columns: Vec<(String, usize)>,
     },
+    /// Targets have classes that the schema lacks.
+    #[non_exhaustive]
+    UnseenClasses {
+        /// Each one's name, and how many of its cells hold one.
+        columns: Vec<(String, usize)>,
+        /// The first such cell in the first of them.
+        first: String,
+        /// That cell's line.
+        line: u64,
+    },
     /// Columns have categories that the schema lacks.
     #[non_exhaustive]
     UnseenCategories {
@@ -163,7 +173,10 @@ pub enum Reason {
 impl Note {
     /// Whether it tells of data that could not be used as given, so that results may suffer.
     pub fn is_warning(&self) -> bool {
-        matches!(self, Self::UnseenCategories { .. } | Self::Unreadable { .. })
+        matches!(
+            self,
+            Self::UnseenCategories { .. } | Self::UnseenClasses { .. } | Self::Unreadable { .. }
+        )
     }
 
     /// Whether it tells of something so usual that it needs no attention.
@@ -194,6 +207,7 @@ impl Note {
             | (Self::Spellings { columns }, Self::Spellings { columns: more })
             | (Self::Pooled { columns }, Self::Pooled { columns: more })
             | (Self::Censored { columns }, Self::Censored { columns: more })
+            | (Self::UnseenClasses { columns, .. }, Self::UnseenClasses { columns: more, .. })
             | (Self::Unreadable { columns, .. }, Self::Unreadable { columns: more, .. })
             | (
                 Self::UnseenCategories { columns, .. },

@@ -17,7 +17,7 @@ pub struct Roles {
     pub targets: Vec<String>,
     /// Columns to leave out.
     pub drop: Vec<String>,
-    /// Columns to read as categories, even if they hold numbers.
+    /// Columns to read as categories, even if they hold numbers. Those of a target are its classes.
     pub categorical: Vec<String>,
     /// Columns to use, even if they look like ids or like a review's.
     pub keep: Vec<String>,
@@ -146,7 +146,6 @@ impl Cast {
         for (index, target) in self.targets.iter().enumerate() {
             if self.targets[..index].contains(target)
                 || self.dropped.contains(target)
-                || self.categorical.contains(target)
                 || self.weights == Some(*target)
             {
                 return Err(bad_role(

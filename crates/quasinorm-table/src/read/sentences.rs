@@ -67,6 +67,14 @@ impl Note {
             Self::Gaps { columns } => cell_counts(columns, "missing cell"),
             Self::Censored { columns } => cell_counts(columns, "cell").then(" beyond a limit, such as <0.5, read at that limit"),
             Self::Unreadable { columns, first, line } => as_gaps(columns, " that cannot be read (", first, *line),
+            Self::UnseenClasses { columns, first, line } => message![
+                cell_counts(columns, "label"),
+                " of a class unseen in training, such as ",
+                quoted(first),
+                " on ",
+                Part::Line(*line),
+                ", which the model can never predict"
+            ],
             Self::UnseenCategories { columns, first, line } => as_gaps(columns, " with a category unseen in training (", first, *line),
         }
     }

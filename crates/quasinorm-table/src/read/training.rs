@@ -22,7 +22,7 @@ use crate::{Decision, Error, Frame, Notation, Schema, Values, Zone};
 pub struct Training {
     /// The columns to predict from, in the file's order. Missing cells are gaps.
     pub inputs: Frame,
-    /// A column of numbers for each target. With several, a row may lack all but one.
+    /// A column of numbers, or of classes, for each target. With several, a row may lack all but one.
     pub labels: Frame,
     /// For each target, the rows on which the table, if it is a review, has a decision, in ascending order.
     pub decisions: Vec<Vec<(usize, Decision)>>,
@@ -113,7 +113,7 @@ impl Table<'_> {
 impl Training {
     /// The [description](Schema::describe) of the inputs, with the labels' names as its targets.
     pub fn schema(&self) -> Schema {
-        Schema::describe(&self.inputs, self.labels.names().to_vec())
+        Schema::describe(&self.inputs, self.labels.names().to_vec()).with_classes_of(&self.labels)
     }
 
     /// The number of missing input cells. A gap in a column of one category means "no", and is not one.
@@ -184,7 +184,7 @@ impl Training {
         let mut decisions = Vec::new();
         if let Some((mut decider, records)) = decided {
             if let Values::Categories(classes) = &labels {
-                decider.classes = Some(Classes::new(classes.names().to_vec()));
+                decider.classes = Classes::only(classes.names());
             }
             for (row, record) in records {
                 match decider.read(columns, &record).map(|decided| decided.decision) {

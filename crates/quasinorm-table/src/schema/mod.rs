@@ -3,13 +3,13 @@
 mod conform;
 mod describe;
 mod encode;
+mod labels;
 mod notation;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-#[cfg(any(feature = "csv", feature = "xlsx"))]
 pub(crate) use conform::Lookup;
 pub use notation::{DateOrder, Decimal, Notation, Zone};
 
@@ -23,6 +23,8 @@ pub struct Schema {
     pub inputs: Vec<Column>,
     /// The names of the targets.
     pub targets: Vec<String>,
+    /// The classes of each target that has them, by its name. They are sorted.
+    pub classes: BTreeMap<String, Vec<String>>,
     /// Cells that meant "missing", beyond the usual ones.
     pub missing: Vec<String>,
     /// How many columns the table had, if it had no header, so that their names are their numbers.
@@ -68,6 +70,7 @@ impl Schema {
         Self {
             inputs,
             targets,
+            classes: BTreeMap::new(),
             missing: Vec::new(),
             unnamed_columns: None,
             notations: BTreeMap::new(),

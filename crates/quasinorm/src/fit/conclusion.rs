@@ -64,13 +64,7 @@ pub(super) fn conclude(mut state: State<'_>, all_weights: &[f64]) -> Result<(Tar
         error(dataset, &predictions, &weights)
     };
     let readings = Readings { error_if_real: error_if(true), error_if_wrong: error_if(false) };
-    let mut groups = Vec::new();
-    for (pattern, mut rows) in judgement.patterns.clone() {
-        let finding = finding(pattern, readings);
-        findings.push(finding);
-        rows.sort_unstable();
-        groups.extend((!rows.is_empty()).then_some(Group { finding, rows }));
-    }
+    let groups = groups(&judgement, readings, &mut findings);
     let tried = state.candidates.iter().filter(|candidate| !is_constant(candidate));
     let all_rows_error = error(dataset, &predictions, all_weights);
     let median_total = median_total(dataset, &predictions, &sound_weights);
@@ -121,7 +115,7 @@ pub(super) fn conclude(mut state: State<'_>, all_weights: &[f64]) -> Result<(Tar
         groups,
         rows_to_check: judgement.proposals,
         stages: tried.map(stage).collect(),
-        importances: importances(&state, &sound_weights)?,
+        importances: importances_in_units(&state, &sound_weights)?,
         wrong_probabilities: judgement.wrong_probabilities,
         scores: judgement.scores,
         verdicts: judgement.flagged,
@@ -134,6 +128,30 @@ pub(super) fn conclude(mut state: State<'_>, all_weights: &[f64]) -> Result<(Tar
     Ok((Target { blend, judge, new_groups, later, flagged_share }, diagnosis))
 }
 
+fn importances_in_units(state: &State<'_>, sound_weights: &[f64]) -> Result<Vec<f64>> {
+    let (stack, labels) = ([state.fold_blend()], state.context.dataset.labels);
+    importances(state.context, sound_weights, &stack, |fold, rows, inputs, places| {
+        let miss = |(&row, z): (&usize, f64)| (labels[row] - state.case.scale().backward(z)).abs();
+        Ok(rows.iter().zip(stack[0].predict(Some(fold), inputs, places)?).map(miss).collect())
+    })
+}
+
+/// Adds a finding for each of the judge's patterns, and gives those that have rows.
+pub(super) fn groups(
+    judgement: &Judgement,
+    readings: Readings,
+    findings: &mut Vec<Finding>,
+) -> Vec<Group> {
+    let mut groups = Vec::new();
+    for (pattern, mut rows) in judgement.patterns.clone() {
+        let finding = finding(pattern, readings);
+        findings.push(finding);
+        rows.sort_unstable();
+        groups.extend((!rows.is_empty()).then_some(Group { finding, rows }));
+    }
+    groups
+}
+
 fn finding(pattern: Pattern, readings: Readings) -> Finding {
     match pattern {
         Pattern::Real { value, rows } => Finding::RealValue { value, rows },
@@ -141,6 +159,9 @@ fn finding(pattern: Pattern, readings: Readings) -> Finding {
         Pattern::Stuck { value, rows, first_row } => Finding::StuckRun { value, rows, first_row },
         Pattern::UndecidedValue { value, rows } => {
             Finding::UndecidedValue { value, rows, readings }
+        }
+        Pattern::Misspelling { written, meant, rows } => {
+            Finding::Misspelling { written, meant, rows }
         }
         Pattern::LongTail { rows } => Finding::LongTail { rows, readings },
         Pattern::OtherUnit { cause, column, rows, first_row } => {
@@ -155,7 +176,7 @@ fn finding(pattern: Pattern, readings: Readings) -> Finding {
     }
 }
 
-fn is_constant(candidate: &Candidate) -> bool {
+pub(super) fn is_constant(candidate: &Candidate) -> bool {
     let lines = candidate.ensemble.lines();
     lines.is_some_and(|lines| lines.iter().all(|line| line.features.is_empty()))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use quasinorm_judge::{Decided, Verdict};
 use quasinorm_stats::{NORMAL_MEDIAN_SIZE, weighted_median};
-use quasinorm_table::{Decision, Value};
+use quasinorm_table::{Decision, Schema};
 use solver_core::driver::require;
 
 use crate::diagnosis::Diagnosis;
@@ -39,7 +39,12 @@ const MOST_SHARE: f64 = 0.45;
 
 impl<'a> Reviewed<'a> {
     /// Of several decisions on one row, the last counts.
-    pub(super) fn new(labels: &'a [f64], target: usize, settings: &Settings) -> Result<Self> {
+    pub(super) fn new(
+        labels: &'a [f64],
+        target: usize,
+        settings: &Settings,
+        schema: &Schema,
+    ) -> Result<Self> {
         let own = settings.decisions.iter().filter(|own| own.0 == target);
         let decisions: BTreeMap<usize, &Decision> =
             own.map(|(_, row, decision)| (*row, decision)).collect();
@@ -48,8 +53,10 @@ impl<'a> Reviewed<'a> {
             let has_label = labels.get(row).is_some_and(|label| !label.is_nan());
             require::count("a decided row", row, has_label, "one that has a label")?;
             if let Decision::Corrected(value) = decision {
-                let number = if let Value::Number(number) = value { *number } else { f64::NAN };
-                reviewed.labels.to_mut()[row] = require::finite("a corrected label", number)?;
+                let number = schema.label_number(target, value).unwrap_or(f64::NAN);
+                let rule = "a finite number, or else one of its target's classes";
+                reviewed.labels.to_mut()[row] =
+                    require::that("a corrected label", number, number.is_finite(), rule)?;
             }
             let is_wrong = *decision == Decision::Wrong || reviewed.labels[row] != labels[row];
             reviewed.decided.push(Decided { row, label: labels[row], is_wrong });

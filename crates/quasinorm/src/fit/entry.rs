@@ -15,10 +15,10 @@ use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::fit::decisions::{FaultySource, Reviewed};
 use crate::fit::survey::{Context, Survey};
-use crate::fit::{codes, conclusion, plan};
+use crate::fit::{classes, codes, conclusion, plan};
 use crate::folds::Validation;
-use crate::model::target::Target;
-use crate::model::{Body, Current, Model, check_finite, columns_of, label_columns};
+
+use crate::model::{Body, Current, Model, Predictor, check_finite, columns_of, label_columns};
 use crate::policy::Policy;
 use crate::prepare::calendar::Part;
 use crate::prepare::learn::{learn, tame_rows};
@@ -33,6 +33,8 @@ struct Table<'a> {
     columns: Vec<Cow<'a, Values>>,
     /// For each target, with NaN where a row has none.
     labels: Vec<&'a [f64]>,
+    /// It says which targets have classes.
+    schema: &'a Schema,
     hold_out: HoldOut<'a>,
     /// As in [`Context`].
     forecast: Option<usize>,
@@ -54,9 +56,10 @@ pub(crate) fn fit_matrix(
     check_finite("labels", labels)?;
     let labels = columns_of(labels);
     let labels = labels.iter().filter_map(|values| values.as_numbers()).collect();
+    let (columns, schema) = (columns_of(inputs), &Schema::new(Vec::new(), Vec::new()));
     fit(
         settings,
-        &Table { columns: columns_of(inputs), labels, hold_out: HoldOut::Rows, forecast: None },
+        &Table { columns, labels, schema, hold_out: HoldOut::Rows, forecast: None },
         observer,
     )
 }
@@ -75,8 +78,14 @@ pub(crate) fn fit_frame(
     };
     let group = settings.group.as_ref().map(|name| find(name).map(|at| (name, at))).transpose()?;
     let time = settings.time.as_ref().map(|name| find(name).map(|at| (name, at))).transpose()?;
-    // A model that the caller has chosen makes its own forecasts, so its folds follow the time.
-    let follows_time = settings.is_time_hidden || !Policy::resolve(settings)?.chooses_the_model();
+    let mut schema = Schema::describe(inputs, labels.names().to_vec()).with_classes_of(labels);
+    for (name, own) in &schema.classes {
+        classes::limits::check(settings, name, own, labels.rows())?;
+    }
+    // A model of classes, or one that the caller has chosen, makes its own forecasts, so its folds follow the time.
+    let follows_time = settings.is_time_hidden
+        || !schema.classes.is_empty()
+        || !Policy::resolve(settings)?.chooses_the_model();
     // The column that only holds rows out is hidden from the model.
     let (hold_out, hidden) = match (group, time) {
         (Some((_, group)), Some((name, time))) if settings.is_time_hidden || group == time => {
@@ -99,14 +108,15 @@ pub(crate) fn fit_frame(
     if let Some((name, column)) = forecast {
         by_time(name, &inputs.columns()[column], &Vec::from_iter(0..inputs.rows()), 2)?;
     }
-    let mut schema = Schema::describe(inputs, labels.names().to_vec());
     if let Some(column) = hidden {
         schema = schema.without(&inputs.names()[column]);
     }
     let own = |column: usize| column - usize::from(hidden.is_some_and(|hidden| hidden < column));
+    let labels = label_columns(labels, Some(&schema))?;
     let table = Table {
         columns: schema.conform(inputs)?,
-        labels: label_columns(labels)?,
+        labels: labels.iter().map(AsRef::as_ref).collect(),
+        schema: &schema,
         hold_out,
         forecast: forecast.map(|(_, column)| own(column)),
     };
@@ -145,7 +155,8 @@ fn fit(settings: &Settings, table: &Table<'_>, observer: &Observer<'_>) -> Resul
     for &(target, ..) in &settings.decisions {
         require::count("a decided target", target, target < targets, "one that exists")?;
     }
-    let reviewed = (0..targets).map(|target| Reviewed::new(table.labels[target], target, settings));
+    let reviewed = (0..targets)
+        .map(|target| Reviewed::new(table.labels[target], target, settings, table.schema));
     let reviewed = reviewed.collect::<Result<Vec<_>>>()?;
 
     // The inputs are learnt once, from every row that has any label.
@@ -182,7 +193,7 @@ fn fit(settings: &Settings, table: &Table<'_>, observer: &Observer<'_>) -> Resul
     let faults: Vec<_> = reviewed
         .iter()
         .zip(&fitted)
-        .map(|(reviewed, own)| reviewed.faulty_source(inputs, &own.model, &own.diagnosis))
+        .map(|(reviewed, own)| reviewed.faulty_source(inputs, own.model.numbers()?, &own.diagnosis))
         .collect();
     if faults.iter().any(Option::is_some) {
         faults.iter().flatten().for_each(|fault| fault.hide(&mut list));
@@ -195,9 +206,9 @@ fn fit(settings: &Settings, table: &Table<'_>, observer: &Observer<'_>) -> Resul
         targets.push(model);
         diagnoses.push(diagnosis);
     }
-    let forecasts = targets
-        .iter()
-        .filter_map(|target: &Target| Some(target.later.as_ref()?.drift.clock.column));
+    let forecasts = targets.iter().filter_map(|target: &Predictor| {
+        Some(target.numbers()?.later.as_ref()?.drift.clock.column)
+    });
     let followed = if let HoldOut::Later(_, _, column) = table.hold_out { column } else { None };
     extend_the_ranges(&mut list, &Vec::from_iter(forecasts.chain(followed)));
     let body = Body::Current(Current { inputs: list, targets, is_typed: false });
@@ -222,7 +233,7 @@ struct Job<'a> {
 
 /// One target's fit, and what it found of the rows and their weights.
 struct Fitted {
-    model: Target,
+    model: Predictor,
     diagnosis: Diagnosis,
     findings: Vec<Finding>,
     validation: Validation,
@@ -247,7 +258,9 @@ impl Job<'_> {
         if rows.is_empty() {
             enough(0)?;
         }
-        let (budget, mut findings) = (Budget::new(policy.effort, rows.len()), Vec::new());
+        let (names, mut findings) = (table.schema.classes_of(target), Vec::new());
+        let budget = Budget::new(policy.effort, rows.len());
+        let budget = names.map_or(budget, |names| budget.for_classes(names.len()));
         let dataset = Dataset::new(
             inputs,
             labels,
@@ -274,16 +287,22 @@ impl Job<'_> {
             report: &report,
             forecast: table.forecast,
         };
-        let rules = Rules {
-            codes: inputs.list.iter().filter_map(Input::placeholder).collect(),
-            decided: reviewed.decided.clone(),
-            set_aside: fault.map(|fault| fault.rows.clone()).unwrap_or_default(),
-            ..policy.rules.clone()
+        let (model, mut diagnosis) = if let Some(names) = names {
+            let (model, diagnosis) = classes::fit(context, names, &reviewed.decided, &all_weights)?;
+            (Predictor::Classes(model.into()), diagnosis)
+        } else {
+            let rules = Rules {
+                codes: inputs.list.iter().filter_map(Input::placeholder).collect(),
+                decided: reviewed.decided.clone(),
+                set_aside: fault.map(|fault| fault.rows.clone()).unwrap_or_default(),
+                ..policy.rules.clone()
+            };
+            let data = Data::new(labels, &dataset.rows, rules)?;
+            let survey = Survey::take(context, &data)?;
+            let (model, diagnosis) =
+                conclusion::conclude(plan::follow(context, &survey)?, &all_weights)?;
+            (Predictor::Numbers(model.into()), diagnosis)
         };
-        let data = Data::new(labels, &dataset.rows, rules)?;
-        let survey = Survey::take(context, &data)?;
-        let (model, mut diagnosis) =
-            conclusion::conclude(plan::follow(context, &survey)?, &all_weights)?;
         reviewed.flag_the_corrected(&mut diagnosis);
         diagnosis.findings.extend(fault.map(|fault| fault.finding(inputs.list)));
         Ok(Fitted { model, diagnosis, findings, validation: dataset.folds.validation })

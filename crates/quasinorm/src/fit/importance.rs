@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use quasinorm_stats::{head, weighted_mean};
+use quasinorm_stats::{head, pick, weighted_mean};
 
 use crate::blend::Blend;
 use crate::budget::Budget;
 use crate::dataset::Dataset;
 use crate::error::{Error, Result};
-use crate::fit::state::State;
+use crate::fit::survey::Context;
 use crate::parallel;
 use crate::prepare::Inputs;
 
@@ -22,14 +22,20 @@ fn rows_a_column(budget: &Budget, columns: usize) -> usize {
 }
 
 /// For each column, the rise in the held-out error when its values are shuffled among the rows
-/// (permutation importance). It is in the labels' units, and measured on the rows with a sound weight.
-pub(super) fn importances(state: &State<'_>, sound_weights: &[f64]) -> Result<Vec<f64>> {
-    let dataset = state.context.dataset;
+/// (permutation importance). It is measured on the rows with a sound weight.
+///
+/// `misses` gives a fold's errors on some rows, from inputs in which those rows have the places that come last.
+pub(super) fn importances(
+    context: Context<'_>,
+    sound_weights: &[f64],
+    blends: &[Blend],
+    misses: impl Fn(usize, &[usize], Inputs<'_>, &[usize]) -> Result<Vec<f64>> + Sync,
+) -> Result<Vec<f64>> {
+    let dataset = context.dataset;
     let (inputs, width) = (dataset.inputs, dataset.inputs.columns.len());
     let mut rows = dataset.counted_sample();
     rows.retain(|&row| sound_weights[row] > 0.0);
-    let rows = head(&rows, rows_a_column(state.context.budget, width));
-    let stack = state.fold_blend();
+    let rows = head(&rows, rows_a_column(context.budget, width));
 
     // The rows are in random order, so taking each one's value from the next shuffles a column.
     let mut donors = rows.to_vec();
@@ -40,21 +46,23 @@ pub(super) fn importances(state: &State<'_>, sound_weights: &[f64]) -> Result<Ve
         if let Some(column) = shuffled {
             columns[column] = Cow::Owned(inputs.columns[column].select_rows(&donors)?);
         }
-        let (tried, mut misses) = (Inputs::new(inputs.list, &columns, rows.len()), Vec::new());
+        let (tried, mut weighted) = (Inputs::new(inputs.list, &columns, rows.len()), Vec::new());
         for fold in 0..dataset.folds.count {
             let places: Vec<usize> =
                 (0..rows.len()).filter(|&place| dataset.folds.of(rows[place]) == fold).collect();
-            let predictions = stack.predict(Some(fold), tried, &places)?;
-            for (row, z) in places.into_iter().map(|place| rows[place]).zip(predictions) {
-                let miss = dataset.labels[row] - state.case.scale().backward(z);
-                misses.push((miss.abs(), sound_weights[row]));
-            }
+            let own_rows = pick(rows, &places);
+            weighted.extend(
+                misses(fold, &own_rows, tried, &places)?
+                    .into_iter()
+                    .zip(pick(sound_weights, &own_rows)),
+            );
         }
-        Ok::<_, Error>(weighted_mean(misses).min(f64::MAX))
+        Ok::<_, Error>(weighted_mean(weighted).min(f64::MAX))
     };
     let whole = error(None)?;
     let importance = |column: usize| {
-        let shuffled = if stack.uses(None, inputs, column) { error(Some(column))? } else { whole };
+        let is_used = blends.iter().any(|blend| blend.uses(None, inputs, column));
+        let shuffled = if is_used { error(Some(column))? } else { whole };
         Ok((shuffled - whole).max(0.0))
     };
     parallel::each(0..width, importance)

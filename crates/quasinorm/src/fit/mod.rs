@@ -1,5 +1,7 @@
-//! From a caller's table to a fit. Start at `plan`, which is the whole recipe for one target.
+//! From a caller's table to a fit. Start at `plan`, which is the whole recipe for a target of
+//! numbers. `classes` has that for classes.
 
+mod classes;
 mod codes;
 mod conclusion;
 mod decisions;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use quasinorm_stats::head;
+use quasinorm_stats::{head, weighted_mean};
 use quasinorm_trees::{Bins, Booster, Edges};
 
 use crate::budget::{AMPLE_ROWS, Budget};
@@ -21,6 +21,9 @@ pub(crate) struct Trees {
     /// The rows to train on, and the share of them that a tree sees, if it is not the usual one.
     rows: usize,
     row_share: Option<f64>,
+    starts_at_the_mean: bool,
+    /// Whether each tree has one split.
+    are_stumps: bool,
 }
 
 /// The folds compare their error after this many trees, and stop after this many such stages without a gain.
@@ -45,6 +48,10 @@ const QUICK_BINS: u8 = 64;
 /// The others' rate is this over the root of their number, so that a longer forest goes both further and more gently.
 const RATE_A_ROOT: f64 = 2.0;
 
+/// Stumps have this multiple of that rate, and each sees at most this share of the inputs.
+const STUMP_BOLDNESS: f64 = 1.8;
+const STUMP_INPUT_SHARE: f64 = 0.5;
+
 impl Trees {
     /// For a first look at this many rows.
     pub(crate) fn quick(rows: usize) -> Self {
@@ -55,6 +62,8 @@ impl Trees {
             most_bins: QUICK_BINS,
             rows,
             row_share: None,
+            starts_at_the_mean: false,
+            are_stumps: false,
         }
     }
 
@@ -66,7 +75,19 @@ impl Trees {
             most_bins: u8::MAX,
             rows,
             row_share: Some(budget.tree_row_share),
+            starts_at_the_mean: false,
+            are_stumps: false,
         }
+    }
+
+    /// For labels that say only whether a row has a class, whose median tells nothing.
+    pub(crate) fn of_a_class(self) -> Self {
+        Self { starts_at_the_mean: true, ..self }
+    }
+
+    /// Trees of one split each, which add up to a curve in each input. Being so weak, they take bolder steps.
+    pub(crate) fn stumps(self) -> Self {
+        Self { rate: (STUMP_BOLDNESS * self.rate).min(QUICK_RATE), are_stumps: true, ..self }
     }
 
     fn booster(&self, inputs: usize) -> Result<Booster> {
@@ -77,7 +98,10 @@ impl Trees {
         let input_share = (INPUTS_A_ROOT / (inputs as f64).sqrt())
             .clamp(INPUT_SHARE_RANGE.0, INPUT_SHARE_RANGE.1);
         let booster = Booster::new().rate(self.rate)?.leaves(leaves)?.least_weight(least_weight)?;
-        let booster = booster.feature_share(input_share)?;
+        let booster = match self.are_stumps {
+            true => booster.leaves(2)?.feature_share(input_share.min(STUMP_INPUT_SHARE))?,
+            false => booster.feature_share(input_share)?,
+        };
         Ok(if let Some(share) = self.row_share { booster.row_share(share)? } else { booster })
     }
 }
@@ -128,9 +152,13 @@ impl Stagewise for Trees {
         let weights: Vec<f64> = table.rows.iter().map(|&row| task.weight(row)).collect();
         let place = |&row: &usize| table.rows.partition_point(|&other| other < row);
         let watched: Vec<usize> = watched.iter().map(place).collect();
-        let booster = self
+        let mut booster = self
             .booster(table.binning.0.len())?
             .seed(Stream::Trees.seed(task.lesson.seed, task.number()));
+        if self.starts_at_the_mean {
+            booster = booster
+                .base(weighted_mean(table.labels.iter().copied().zip(weights.iter().copied())))?;
+        }
         let run = booster.start(&table.bins, &table.labels, &weights, &watched)?;
         Ok(Run { table, importances: vec![run.importances().to_vec()], run, watched })
     }

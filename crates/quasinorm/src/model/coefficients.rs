@@ -55,7 +55,7 @@ impl Model {
     /// the labels' floor or grid, follow a far input less than the formula does, and differ for later rows and new groups.
     pub fn coefficients(&self, target: usize) -> Option<Coefficients> {
         let current = self.current()?;
-        let Target { blend, judge, .. } = current.targets.get(target)?;
+        let Target { blend, judge, .. } = current.targets.get(target)?.numbers()?;
         let scale = judge.scale();
         if scale.is_log() {
             return None;

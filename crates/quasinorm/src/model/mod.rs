@@ -1,5 +1,6 @@
 //! A fitted model, and the ways to bring a caller's rows to it.
 
+pub(crate) mod classes;
 pub(crate) mod coefficients;
 mod statistics;
 pub(crate) mod target;
@@ -14,6 +15,7 @@ use solver_core::driver::require;
 
 use crate::error::Error;
 use crate::members::structure::Component;
+use crate::model::classes::Classes;
 use crate::model::target::{Assessment, Target};
 use crate::prepare::{Input, Inputs};
 
@@ -21,6 +23,9 @@ use crate::prepare::{Input, Inputs};
 ///
 /// Any model takes a [`Frame`], whose columns are found by the names in the [`schema`](Self::schema),
 /// or else taken in order. One without categories also takes a [`Matrix`].
+///
+/// A class is given as its position among its target's [classes](Self::classes), and has NaN for an interval, a
+/// mean or a quantile.
 ///
 /// A row's results depend on that row alone, and are the same on every CPU.
 #[derive(Clone, Debug)]
@@ -42,9 +47,22 @@ pub(crate) enum Body {
 pub(crate) struct Current {
     pub(crate) inputs: Vec<Input>,
     /// Never empty.
-    pub(crate) targets: Vec<Target>,
+    pub(crate) targets: Vec<Predictor>,
     /// Whether its columns are the schema's. Otherwise they are a matrix's.
     pub(crate) is_typed: bool,
+}
+
+/// The model of one target.
+#[derive(Clone, Debug)]
+pub(crate) enum Predictor {
+    Numbers(Box<Target>),
+    Classes(Box<Classes>),
+}
+
+impl Predictor {
+    pub(crate) fn numbers(&self) -> Option<&Target> {
+        if let Self::Numbers(target) = self { Some(target) } else { None }
+    }
 }
 
 /// A caller's rows.
@@ -57,7 +75,8 @@ pub(crate) enum Rows<'a> {
 /// One target of either version, with the rows in the form that it takes.
 pub(crate) enum Ready<'a> {
     Version1(version_1::Ready<'a>),
-    Current(&'a Target, Inputs<'a>),
+    Numbers(&'a Target, Inputs<'a>),
+    Classes(&'a Classes, Inputs<'a>),
 }
 
 pub(crate) fn check_finite(name: &'static str, matrix: Matrix<'_>) -> Result<(), Error> {
@@ -71,14 +90,18 @@ pub(crate) fn check_finite(name: &'static str, matrix: Matrix<'_>) -> Result<(),
     Ok(())
 }
 
-/// The columns of a frame of labels, which must all be numbers.
-pub(crate) fn label_columns(labels: &Frame) -> Result<Vec<&[f64]>, Error> {
+/// The columns of a frame of labels as numbers. Classes become their positions among those of the `schema`.
+pub(crate) fn label_columns<'a>(
+    labels: &'a Frame,
+    schema: Option<&Schema>,
+) -> Result<Vec<Cow<'a, [f64]>>, Error> {
     let mut columns = Vec::new();
-    for (name, values) in labels.names().iter().zip(labels.columns()) {
-        let Values::Numbers(numbers) = values else {
-            return Err(Error::LabelsNotNumbers { column: name.clone() });
-        };
-        columns.push(&numbers[..]);
+    for (target, (name, values)) in labels.names().iter().zip(labels.columns()).enumerate() {
+        columns.push(match (values, schema.filter(|schema| schema.classes_of(target).is_some())) {
+            (_, Some(schema)) => schema.label_numbers(target, values)?,
+            (Values::Numbers(numbers), None) => numbers.into(),
+            _ => return Err(Error::LabelsNotNumbers { column: name.clone() }),
+        });
     }
     Ok(columns)
 }
@@ -113,7 +136,13 @@ impl Model {
         self.outlier_thresholds().len()
     }
 
-    /// The predictions for finite `inputs`. Each estimates the median of the row's sound labels.
+    /// The classes of a target, counted from 0, if it has them. They are sorted.
+    pub fn classes(&self, target: usize) -> Option<&[String]> {
+        self.schema.as_ref()?.classes_of(target)
+    }
+
+    /// The predictions for finite `inputs`. Each estimates the median of the row's sound labels, or is its
+    /// likeliest class.
     pub fn predict(&self, inputs: Matrix<'_>) -> Result<Vec<f64>, Error> {
         self.predictions(Rows::Matrix(inputs))
     }
@@ -144,7 +173,7 @@ impl Model {
     /// The greatest coverage that the training rows support: n rows support `(n − 1)/(n + 1)`, up to
     /// 0.999. A wider interval is a guess at the tails. A model from a version 1 file does not know it.
     pub fn greatest_coverage(&self) -> Option<f64> {
-        let targets = self.current()?.targets.iter();
+        let targets = self.current()?.targets.iter().filter_map(Predictor::numbers);
         targets.map(|target| target.judge.greatest_coverage()).reduce(f64::min)
     }
 
@@ -162,9 +191,10 @@ impl Model {
     pub fn assess(&self, inputs: Matrix<'_>, labels: Matrix<'_>) -> Result<Vec<Assessment>, Error> {
         check_finite("labels", labels)?;
         let columns = columns_of(labels);
-        let labels: Vec<&[f64]> = columns.iter().filter_map(|values| values.as_numbers()).collect();
+        let labels: Vec<_> =
+            columns.iter().filter_map(|values| values.as_numbers()).map(Cow::from).collect();
         self.check_labels(inputs.rows(), &labels)?;
-        let assessments = self.assessments(Rows::Matrix(inputs), &labels)?;
+        let assessments = self.assessments(Rows::Matrix(inputs), &labels, &[])?;
         Ok(assessments.into_iter().flatten().collect())
     }
 
@@ -175,9 +205,9 @@ impl Model {
         inputs: &Frame,
         labels: &Frame,
     ) -> Result<Vec<Option<Assessment>>, Error> {
-        let labels = label_columns(labels)?;
-        self.check_labels(inputs.rows(), &labels)?;
-        self.assessments(Rows::Frame(inputs), &labels)
+        let numbers = label_columns(labels, self.schema())?;
+        self.check_labels(inputs.rows(), &numbers)?;
+        self.assessments(Rows::Frame(inputs), &numbers, labels.columns())
     }
 
     /// For each target, the score above which a label looks wrong.
@@ -190,18 +220,21 @@ impl Model {
 
     /// The share of a target's training rows that were flagged. A model from release 0.1 does not know it.
     pub fn flagged_share(&self, target: usize) -> Option<f64> {
-        self.current()?.targets.get(target)?.flagged_share
+        match self.current()?.targets.get(target)? {
+            Predictor::Numbers(target) => target.flagged_share,
+            Predictor::Classes(classes) => Some(classes.flagged_share),
+        }
     }
 
     /// What was chosen for a target, counted from 0.
     pub fn components(&self, target: usize) -> Vec<Component> {
         match &self.body {
             Body::Version1(model) => model.components(target),
-            Body::Current(current) => {
-                let blend =
-                    current.targets.get(target).into_iter().flat_map(|target| &target.blend.0);
-                blend.map(|(share, ensemble)| ensemble.component(*share)).collect()
-            }
+            Body::Current(current) => match current.targets.get(target) {
+                Some(Predictor::Numbers(target)) => target.blend.components(),
+                Some(Predictor::Classes(classes)) => classes.blends.components(),
+                None => Vec::new(),
+            },
         }
     }
 
@@ -244,7 +277,8 @@ impl Model {
     fn predictions(&self, rows: Rows<'_>) -> Result<Vec<f64>, Error> {
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(ready) => ready.predict(),
-            Ready::Current(target, inputs) => target.by_kind(inputs, |batch| {
+            Ready::Classes(classes, inputs) => classes.predict(inputs),
+            Ready::Numbers(target, inputs) => target.by_kind(inputs, |batch| {
                 Ok(batch.outputs.iter().map(|&z| batch.judge.in_units(z)).collect())
             }),
         })
@@ -254,43 +288,61 @@ impl Model {
         require::fraction("the coverage", coverage)?;
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(ready) => ready.intervals(coverage),
-            Ready::Current(target, inputs) => {
+            Ready::Classes(_, inputs) => Ok(vec![(f64::NAN, f64::NAN); inputs.rows]),
+            Ready::Numbers(target, inputs) => {
                 target.each(inputs, |judge, expected| judge.interval(expected, coverage))
             }
         })
     }
 
     /// Requires a label, or a gap, for each target in each of this many rows.
-    pub(crate) fn check_labels(&self, rows: usize, labels: &[&[f64]]) -> Result<(), Error> {
+    pub(crate) fn check_labels(&self, rows: usize, labels: &[Cow<'_, [f64]>]) -> Result<(), Error> {
         require::length("a row of labels", labels.len(), self.targets())?;
         Ok(require::length("a column of labels", labels[0].len(), rows)?)
     }
 
+    /// `written` has the same labels as a frame has them, if they came from one.
     fn assessments(
         &self,
         rows: Rows<'_>,
-        labels: &[&[f64]],
+        labels: &[Cow<'_, [f64]>],
+        written: &[Values],
     ) -> Result<Vec<Option<Assessment>>, Error> {
         self.for_each_target(rows, |index, ready| {
             let all = match ready {
-                Ready::Version1(ready) => ready.assess(labels[index])?,
-                Ready::Current(target, inputs) => {
-                    target.each_verdict(inputs, labels[index], Assessment::new)?
+                Ready::Version1(ready) => ready.assess(&labels[index])?,
+                Ready::Classes(classes, inputs) => {
+                    let judged = classes.judge(inputs, &labels[index], written.get(index))?;
+                    judged.into_iter().map(|own| own.0).collect()
+                }
+                Ready::Numbers(target, inputs) => {
+                    target.each_verdict(inputs, &labels[index], Assessment::new)?
                 }
             };
             Ok(all
                 .into_iter()
-                .zip(labels[index])
+                .zip(&*labels[index])
                 .map(|(one, y)| (!y.is_nan()).then_some(one))
                 .collect())
         })
     }
 
-    /// Brings the rows into the form that the model takes, and interleaves its targets' results.
+    /// Interleaves the targets' results, of which each has one for each row.
     pub(crate) fn for_each_target<T: Copy>(
         &self,
         rows: Rows<'_>,
         compute: impl Fn(usize, Ready<'_>) -> Result<Vec<T>, Error>,
+    ) -> Result<Vec<T>, Error> {
+        let by_target = self.by_target(rows, compute)?;
+        let count = by_target[0].len();
+        Ok((0..count).flat_map(|row| by_target.iter().map(move |results| results[row])).collect())
+    }
+
+    /// Brings the rows into the form that the model takes, and computes something for each target.
+    fn by_target<T>(
+        &self,
+        rows: Rows<'_>,
+        compute: impl Fn(usize, Ready<'_>) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
         if let Rows::Matrix(matrix) = rows {
             require::length("a row of inputs", matrix.columns(), self.inputs)?;
@@ -304,18 +356,20 @@ impl Model {
             (Rows::Frame(frame), None) => {
                 let encoded = self.schema_for(frame)?.encode(frame)?;
                 let matrix = Matrix::row_major(&encoded, frame.rows(), self.inputs)?;
-                return self.for_each_target(Rows::Matrix(matrix), compute);
+                return self.by_target(Rows::Matrix(matrix), compute);
             }
         };
         let ready: Vec<Ready<'_>> = match &self.body {
             Body::Version1(model) => model.ready(&columns, count).map(Ready::Version1).collect(),
             Body::Current(Current { inputs, targets, .. }) => {
                 let inputs = Inputs::new(inputs, &columns, count);
-                targets.iter().map(|target| Ready::Current(target, inputs)).collect()
+                let ready = targets.iter().map(|target| match target {
+                    Predictor::Numbers(target) => Ready::Numbers(target, inputs),
+                    Predictor::Classes(classes) => Ready::Classes(classes, inputs),
+                });
+                ready.collect()
             }
         };
-        let by_target = ready.into_iter().enumerate().map(|(index, ready)| compute(index, ready));
-        let by_target: Vec<Vec<T>> = by_target.collect::<Result<_, _>>()?;
-        Ok((0..count).flat_map(|row| by_target.iter().map(move |results| results[row])).collect())
+        ready.into_iter().enumerate().map(|(index, ready)| compute(index, ready)).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! Other figures of a row's sound labels than their median: their mean, and any quantile.
+//! Other figures of a row's sound labels than their median: their mean, any quantile, and the
+//! probability of each class.
 
 use fnn_model::Matrix;
 use quasinorm_table::Frame;
@@ -30,11 +31,21 @@ impl Model {
         self.quantiles(Rows::Frame(inputs), share)
     }
 
+    /// For each target, the probability of each of its [classes](Self::classes), one row after another. A target of
+    /// numbers has none. They are for the row's true class, whatever its label may say.
+    pub fn predict_frame_probabilities(&self, inputs: &Frame) -> Result<Vec<Vec<f64>>, Error> {
+        self.by_target(Rows::Frame(inputs), |_, ready| match ready {
+            Ready::Classes(classes, inputs) => classes.probabilities(inputs),
+            Ready::Version1(_) | Ready::Numbers(..) => Ok(Vec::new()),
+        })
+    }
+
     fn means(&self, rows: Rows<'_>) -> Result<Vec<f64>, Error> {
         let lacking = || Error::OldModel { lacks: "means" };
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(_) => Err(lacking()),
-            Ready::Current(target, inputs) => target
+            Ready::Classes(_, inputs) => Ok(vec![f64::NAN; inputs.rows]),
+            Ready::Numbers(target, inputs) => target
                 .by_kind(inputs, |batch| batch.judge.means(&batch.expect()).ok_or_else(lacking)),
         })
     }
@@ -43,7 +54,8 @@ impl Model {
         require::fraction("the quantile", share)?;
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(_) => Err(Error::OldModel { lacks: "quantiles" }),
-            Ready::Current(target, inputs) => {
+            Ready::Classes(_, inputs) => Ok(vec![f64::NAN; inputs.rows]),
+            Ready::Numbers(target, inputs) => {
                 target.each(inputs, |judge, row| judge.quantile(row, share))
             }
         })

@@ -1,4 +1,4 @@
-//! The model of one target.
+//! The model of a target whose labels are numbers.
 
 use quasinorm_judge::{Expectation, Judge, Verdict};
 use quasinorm_stats::{mix, pick};
@@ -60,7 +60,8 @@ pub struct Assessment {
     pub prediction: f64,
     /// As in [`Model::outlier_scores`](crate::Model::outlier_scores).
     pub score: f64,
-    /// The probability that the label is wrong. A model from a version 1 file does not know it.
+    /// The probability that the label is wrong. A model from a version 1 file does not know it, and
+    /// nor does any model for a class that it has never seen.
     pub wrong_probability: Option<f64>,
     /// Whether the label looks wrong: its score is above the model's threshold.
     pub is_flagged: bool,
@@ -69,8 +70,12 @@ pub struct Assessment {
 impl Assessment {
     /// What a `judge`'s verdict on a new row comes to.
     pub(crate) fn new(judge: &Judge, expected: &Expectation, verdict: &Verdict) -> Self {
+        Self::of(judge.in_units(expected.prediction), verdict)
+    }
+
+    pub(crate) fn of(prediction: f64, verdict: &Verdict) -> Self {
         Self {
-            prediction: judge.in_units(expected.prediction),
+            prediction,
             score: verdict.score(),
             wrong_probability: Some(verdict.wrong_probability()),
             is_flagged: verdict.is_flagged(),

@@ -14,7 +14,8 @@ use crate::model::target::{Assessment, Target};
 use crate::model::{Model, Ready, Rows, label_columns};
 use crate::prepare::Inputs;
 
-/// One row's review, for one target.
+/// One row's review, for one target. A class is its position among the [classes](Model::classes), and has NaN for
+/// its bounds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Review {
@@ -43,15 +44,20 @@ impl Model {
         coverage: f64,
     ) -> Result<Vec<Review>, Error> {
         require::fraction("the coverage", coverage)?;
-        let labels = label_columns(labels)?;
+        let (written, labels) = (labels.columns(), label_columns(labels, self.schema())?);
         self.check_labels(inputs.rows(), &labels)?;
         self.for_each_target(Rows::Frame(inputs), |index, ready| {
-            let labels = labels[index];
+            let labels = &*labels[index];
             match ready {
+                Ready::Classes(classes, inputs) => {
+                    let (assessments, verdicts): (_, Vec<_>) =
+                        classes.judge(inputs, labels, written.get(index))?.into_iter().unzip();
+                    Ok(of_classes(labels, assessments, verdicts))
+                }
                 Ready::Version1(ready) => {
                     Ok(unexplained(labels, ready.assess(labels)?, ready.intervals(coverage)?))
                 }
-                Ready::Current(target, inputs) => {
+                Ready::Numbers(target, inputs) => {
                     let judged =
                         target.each_verdict(inputs, labels, |judge, expected, verdict| {
                             let bounds = judge.interval(expected, coverage);
@@ -87,13 +93,10 @@ impl Fit {
                 require::length("a column of the fitted frame", inputs.rows(), fitted.len())?;
             }
         }
-        let labels = label_columns(labels)?;
+        let labels = label_columns(labels, self.model.schema())?;
         self.model.check_labels(inputs.rows(), &labels)?;
         self.model.for_each_target(Rows::Frame(&inputs.select_rows(rows)?), |index, ready| {
-            let Ready::Current(target, inputs) = ready else {
-                return Err(Error::NotAModel);
-            };
-            let (diagnosis, labels) = (&self.targets[index], pick(labels[index], rows));
+            let (diagnosis, labels) = (&self.targets[index], pick(&labels[index], rows));
             let verdict = |row: usize| {
                 let index =
                     diagnosis.verdicts.binary_search_by_key(&row, |flagged| flagged.0).ok()?;
@@ -104,6 +107,10 @@ impl Fit {
                 score: diagnosis.scores[row],
                 wrong_probability: Some(diagnosis.wrong_probabilities[row]),
                 is_flagged: verdict(row).is_some(),
+            };
+            let Ready::Numbers(target, inputs) = ready else {
+                let verdicts = rows.iter().map(|&row| verdict(row)).collect();
+                return Ok(of_classes(&labels, rows.iter().map(assessment).collect(), verdicts));
             };
             let bounds = held_out_intervals(target, diagnosis, inputs, rows, coverage);
             let mut reviews = unexplained(&labels, rows.iter().map(assessment).collect(), bounds);
@@ -152,6 +159,20 @@ fn unexplained(
         suggestion: None,
     };
     labels.iter().zip(assessments).zip(bounds).map(review).collect()
+}
+
+/// Reviews of classes, which have no intervals.
+fn of_classes(
+    labels: &[f64],
+    assessments: Vec<Assessment>,
+    verdicts: Vec<Option<Verdict>>,
+) -> Vec<Review> {
+    let mut reviews = unexplained(labels, assessments, vec![(f64::NAN, f64::NAN); labels.len()]);
+    for (review, verdict) in reviews.iter_mut().zip(verdicts) {
+        (review.cause, review.suggestion) =
+            verdict.map(|own| (own.cause(&[]), own.mend(&[]))).unwrap_or_default();
+    }
+    reviews
 }
 
 /// Gives the `flagged` rows their causes and suggestions, where those are evident beside a mistyped input.

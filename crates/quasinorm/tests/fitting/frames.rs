@@ -93,7 +93,7 @@ fn what_cannot_be_held_out_or_fitted_is_refused_by_name() {
     for (regressor, cause) in cases {
         assert!(regressor.fit_frame(&inputs, &labels(&y)).unwrap_err().to_string().contains(cause));
     }
-    let outcome = Regressor::new().fit_frame(&inputs, &frame([("y", words(0..40))]));
+    let outcome = Regressor::new().fit_frame(&inputs, &frame([("y", Values::Timestamps(y))]));
     assert!(matches!(outcome, Err(Error::LabelsNotNumbers { .. })));
 }
 

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod awkward;
+mod classes;
 mod decisions;
 mod faults;
 mod files;

@@ -6,7 +6,7 @@ use super::{Hint, Tally};
 use crate::categories::POOL;
 use crate::message;
 use crate::message::{Flag, Message};
-use crate::read::cell::resembles_date;
+use crate::read::cell::{is_number, resembles_date};
 use crate::read::columns::{lacks_offset, not_a_date, not_a_number};
 use crate::read::dates::{Readings, period};
 use crate::read::roles::bad_role;
@@ -40,10 +40,36 @@ impl Tally {
         self.failure.take().or(ambiguous).map_or(Ok(()), Err)
     }
 
-    /// A target's labels. The notes on its cells are added to `notes`.
+    /// A target's labels: numbers, or classes. The notes on its cells are added to `notes`.
     pub(in crate::read) fn into_labels(mut self, notes: &mut Vec<Note>) -> Result<Values, Error> {
         self.check()?;
-        self.into_numbers(notes)
+        let (name, present) = (self.name.clone(), self.rows - self.gaps);
+        let is_measured =
+            |word: &str| is_number(word) || units::split(word).is_some() || resembles_date(word);
+        let verdict = match self.hint {
+            Hint::Categorical if 2 * self.words.len() > present.max(2 * FEW_VALUES) => {
+                Verdict::LeaveOut(Reason::FreeText)
+            }
+            Hint::Categorical => Verdict::Use(self.into_categories(notes)),
+            // What is mostly numbers or dates is no classes, however many its strays.
+            _ if 2 * (self.numbers.count + self.dates.count) >= present
+                || self.has_mostly(is_measured) =>
+            {
+                return self.into_numbers(notes);
+            }
+            _ => self.infer(notes)?,
+        };
+        match verdict {
+            Verdict::Use(labels @ (Values::Numbers(_) | Values::Categories(_))) => Ok(labels),
+            Verdict::LeaveOut(Reason::FreeText | Reason::Identifier) => Err(bad_role(
+                &name,
+                "free text or an id: its cells hardly repeat, so they are no classes; choose another column",
+            )),
+            _ => Err(bad_role(
+                &name,
+                "a column of dates, which are neither numbers nor classes; choose another",
+            )),
+        }
     }
 
     /// What an input holds, with such notes.
@@ -169,7 +195,8 @@ impl Tally {
     /// The other ways out of an error about its cells.
     fn remedy(&self) -> Message {
         match self.hint {
-            Hint::Target | Hint::Time => Message::default(),
+            Hint::Time => Message::default(),
+            Hint::Target => message!["; or, if it holds classes, use ", Flag::Categorical],
             _ => message!["; or use ", Flag::Drop, " or ", Flag::Categorical],
         }
     }

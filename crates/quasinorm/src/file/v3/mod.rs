@@ -1,6 +1,7 @@
 //! Version 3 of the model file: its own types, and their conversion to and from the working ones.
 //! Loading checks every length and index that a prediction relies on.
 
+mod classes;
 pub(super) mod noise;
 mod notation;
 mod outlook;
@@ -12,10 +13,11 @@ use solver_core::driver::require;
 
 use crate::budget::MAX_INPUTS;
 use crate::error::{Error, Result};
+use crate::file::v3::classes::Classes;
 use crate::file::v3::noise::Noise;
 use crate::file::v3::notation::Notation;
 use crate::file::v3::target::Target;
-use crate::model::{self, Body, Current};
+use crate::model::{self, Body, Current, Predictor};
 use crate::prepare::{self, calendar};
 use crate::stored::names::{Schema, index};
 use crate::stored::packed::Packed;
@@ -33,7 +35,10 @@ pub(super) struct File<N = Noise> {
     /// The width of the matrix that was fitted, or `None` if the schema's columns were.
     matrix_columns: Option<usize>,
     inputs: Vec<Input>,
+    /// Those of numbers. Those of classes stand among them, each at its position.
     targets: Vec<Target<N>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    classes: Vec<Classes>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,13 +66,23 @@ enum Part {
 impl File {
     pub(super) fn save(model: &model::Model, current: &Current) -> Self {
         let notations = model.schema.iter().flat_map(|schema| &schema.notations);
+        let classes = |(target, own): (usize, &Predictor)| match own {
+            Predictor::Classes(classes) => Some(Classes::save(target, classes)),
+            Predictor::Numbers(_) => None,
+        };
         Self {
             schema: model.schema.as_ref().map(Schema::save),
             notations: notations.map(Notation::save).collect(),
             is_migrated: model.schema.as_ref().is_some_and(|schema| schema.is_before_version_3),
             matrix_columns: (!current.is_typed).then_some(model.inputs),
             inputs: current.inputs.iter().map(Input::save).collect(),
-            targets: current.targets.iter().map(Target::save).collect(),
+            targets: current
+                .targets
+                .iter()
+                .filter_map(Predictor::numbers)
+                .map(Target::save)
+                .collect(),
+            classes: current.targets.iter().enumerate().filter_map(classes).collect(),
         }
     }
 }
@@ -85,11 +100,22 @@ impl<N: Into<Noise>> File<N> {
             (None, None) => return Err(Error::edited("it has neither a schema nor a matrix")),
         };
         index("the number of columns", columns, MAX_INPUTS + 1)?;
-        require::some("the number of targets", self.targets.len())?;
+        require::some("the number of targets", self.targets.len() + self.classes.len())?;
         let inputs: Vec<_> =
             self.inputs.into_iter().map(|input| input.load(columns)).collect::<Result<_, _>>()?;
-        let targets = self.targets.into_iter().map(|target| target.load(inputs.len(), columns));
-        let targets = targets.collect::<Result<_, _>>()?;
+        let mut targets = Vec::new();
+        for target in self.targets {
+            targets.push(Predictor::Numbers(target.load(inputs.len(), columns)?.into()));
+        }
+        for stored in self.classes {
+            let target = index("a target", stored.target, targets.len() + 1)?;
+            let classes = stored.load(inputs.len())?;
+            let unnamed = || Error::edited("a target of classes has no name");
+            let schema = schema.as_mut().ok_or_else(unnamed)?;
+            let name = schema.targets.get(target).ok_or_else(unnamed)?;
+            schema.classes.insert(name.clone(), classes.judge.names().to_vec());
+            targets.insert(target, Predictor::Classes(classes.into()));
+        }
         let body =
             Body::Current(Current { inputs, targets, is_typed: self.matrix_columns.is_none() });
         let model = model::Model { inputs: columns, schema: None, body };

@@ -46,7 +46,7 @@ enum Oddity {
 }
 
 /// Those on a run or a swap are left out, since neither is sought in new rows.
-fn save_precedents(precedents: &parts::Precedents) -> Vec<Precedent> {
+pub(super) fn save_precedents(precedents: &parts::Precedents) -> Vec<Precedent> {
     let named = precedents.named.iter().filter_map(|&(oddity, votes)| match oddity {
         parts::Oddity::Cause(cause) => Some((Oddity::Slip(Slip::save(cause)?), votes)),
         parts::Oddity::Twin => Some((Oddity::Twin, votes)),
@@ -55,7 +55,7 @@ fn save_precedents(precedents: &parts::Precedents) -> Vec<Precedent> {
     named.chain(far).map(|(oddity, votes)| Precedent(oddity, votes.real, votes.wrong)).collect()
 }
 
-fn load_precedents(list: Vec<Precedent>) -> Result<parts::Precedents> {
+pub(super) fn load_precedents(list: Vec<Precedent>) -> Result<parts::Precedents> {
     let mut precedents = parts::Precedents::default();
     for Precedent(oddity, real, wrong) in list {
         let votes = parts::Votes { real, wrong };
@@ -173,7 +173,12 @@ impl Slip {
             Cause::Neighbour => Self::Neighbour,
             Cause::Unit(unit) => Self::Unit(unit.written().into(), unit.meant().into()),
             Cause::CommonFactor(factor) => Self::CommonFactor(factor),
-            Cause::Swap { .. } | Cause::Placeholder | Cause::StuckRun | Cause::Input { .. } => {
+            Cause::Confusion { .. }
+            | Cause::Misspelling { .. }
+            | Cause::Swap { .. }
+            | Cause::Placeholder
+            | Cause::StuckRun
+            | Cause::Input { .. } => {
                 return None;
             }
         })

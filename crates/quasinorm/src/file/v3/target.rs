@@ -1,4 +1,4 @@
-//! The model of one target.
+//! The model of a target whose labels are numbers.
 
 use quasinorm_judge::parts::{Grid, Limits, Parts, Quantiles};
 use quasinorm_judge::{Judge, LabelScale};
@@ -64,7 +64,7 @@ impl Target {
             cap: limits.cap,
             grid: limits.grid.map(|grid| (grid.origin, grid.step)),
             rounds_only_bounds: limits.rounds_only_bounds,
-            blend: blend.0.iter().map(|(share, ensemble)| (*share, ensemble.store())).collect(),
+            blend: save_blend(blend),
             noise: Noise::save(mixture, *mean),
             quantiles: Packed::of_doubles(&quantiles.0),
             flagged_share: None,
@@ -91,8 +91,6 @@ impl<N: Into<Noise>> Target<N> {
     }
 
     fn parts(self, inputs: usize) -> Result<(Blend, Judge)> {
-        let blend =
-            self.blend.into_iter().map(|(share, ensemble)| Ok((share, ensemble.load(inputs)?)));
         let scale = LabelScale {
             knee: self.knee,
             affine: Affine { centre: self.centre, scale: self.scale },
@@ -109,6 +107,15 @@ impl<N: Into<Noise>> Target<N> {
             },
             quantiles: Quantiles(self.quantiles.doubles()?),
         };
-        Ok((Blend(blend.collect::<Result<_>>()?), Judge::from_parts(parts, inputs)?))
+        Ok((load_blend(self.blend, inputs)?, Judge::from_parts(parts, inputs)?))
     }
+}
+
+pub(super) fn save_blend(blend: &Blend) -> Vec<(f64, Stored)> {
+    blend.0.iter().map(|(share, ensemble)| (*share, ensemble.store())).collect()
+}
+
+pub(super) fn load_blend(blend: Vec<(f64, Stored)>, inputs: usize) -> Result<Blend> {
+    let loaded = blend.into_iter().map(|(share, ensemble)| Ok((share, ensemble.load(inputs)?)));
+    loaded.collect::<Result<_>>().map(Blend)
 }
