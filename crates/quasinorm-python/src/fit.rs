@@ -8,7 +8,8 @@ use arrow_array::RecordBatch;
 use pyo3::prelude::*;
 use quasinorm_report::{Audience, REVIEW_COVERAGE, ReviewedRows, Summary, TrainingReview};
 use quasinorm_request::Outcome;
-use quasinorm_table::{Options, Table};
+use quasinorm_table::message::quoted;
+use quasinorm_table::{Options, Table, Values, message};
 
 use crate::columns::{Columns, Results, batch};
 use crate::model::Model;
@@ -63,7 +64,7 @@ impl Fit {
         threads: usize,
         progress: Option<Bound<'_, PyAny>>,
     ) -> PyResult<(Self, Vec<(String, Py<PyAny>)>)> {
-        let seed = settings.seed;
+        let (seed, takes_classes) = (settings.seed, settings.takes_classes);
         let job = settings.request()?.check().map_err(Refusal::from)?;
         let (options, frame) = (reading.options()?, batch(columns)?);
         let (fit, review) = run(py, threads, progress.as_ref(), move |link| {
@@ -72,6 +73,15 @@ impl Fit {
             let names = table.names().to_vec();
             let training = job.read(table)?;
             let targets = training.labels.names().to_vec();
+            let is_classes = |name: &&String| {
+                matches!(training.labels.column(name), Some(Values::Categories(_)))
+            };
+            if let Some(name) = targets.iter().find(is_classes).filter(|_| !takes_classes) {
+                return Err(Refusal(message![
+                    quoted(name),
+                    " holds classes, and not numbers; use QuasinormClassifier"
+                ]));
+            }
             let outcome = job.fit(training, |progress| {
                 link.announce(format!("{}: training {}", targets[progress.target], progress.stage));
                 link.check().map_or(ControlFlow::Break(()), ControlFlow::Continue)

@@ -66,16 +66,23 @@ impl Model {
         self.schema.targets.clone()
     }
 
+    /// For each target, its classes. One of numbers has none.
+    #[getter]
+    fn classes(&self) -> Vec<Vec<String>> {
+        let classes = |target| self.schema.classes_of(target).unwrap_or_default().to_vec();
+        (0..self.schema.targets.len()).map(classes).collect()
+    }
+
     fn predict(
         &self,
         py: Python<'_>,
         columns: Columns,
         reading: Reading,
-        wanted: (Option<f64>, bool, Vec<f64>),
+        wanted: (Option<f64>, bool, Vec<f64>, bool),
         threads: usize,
     ) -> PyResult<Answer> {
-        let (interval, mean, quantiles) = wanted;
-        let wanted = Wanted { interval, mean, quantiles };
+        let (interval, mean, quantiles, probabilities) = wanted;
+        let wanted = Wanted { interval, mean, quantiles, probabilities };
         let coverage = wanted.coverage();
         let (results, mut warnings) =
             self.apply(py, columns, reading, threads, move |own, batch| {

@@ -28,6 +28,8 @@ pub(crate) struct Settings {
     time: Option<String>,
     /// Whether new rows will have the time too.
     is_time_an_input: bool,
+    /// Whether a target may prove to be classes.
+    pub(crate) takes_classes: bool,
     pub(crate) seed: u64,
     effort: String,
     target_scale: String,

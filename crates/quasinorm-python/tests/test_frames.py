@@ -162,7 +162,7 @@ def test_notes_are_warnings_in_pythons_words(houses):
         ),
         ({}, {"area": [*range(150), *["big"] * 50]}, ValueError, "row 150.*missing="),
         ({}, {"town": [[1]] * 200}, TypeError, "`town` holds a list"),
-        ({}, {"price": "dear"}, ValueError, "not a number"),
+        ({}, {"price": "dear"}, ValueError, "classes, and not numbers"),
     ],
 )
 def test_bad_input_is_named(houses, parameters, change, error, words):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from quasinorm import QuasinormRegressor
+from quasinorm import QuasinormClassifier, QuasinormRegressor
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,7 +17,8 @@ EXPECTED_FAILURES = {
 
 
 @parametrize_with_checks(
-    [QuasinormRegressor(effort="quick")], expected_failed_checks=lambda _: EXPECTED_FAILURES
+    [QuasinormRegressor(effort="quick"), QuasinormClassifier(effort="quick")],
+    expected_failed_checks=lambda _: EXPECTED_FAILURES,
 )
 def test_conventions(estimator, check):
     check(estimator)

@@ -1,14 +1,18 @@
-"""Regression on tables in which many labels are wrong, with the bad rows named."""
+"""Regression and classification on tables in which many labels are wrong, with the bad rows named."""
 
 from importlib.metadata import version
 
 from ._apply import apply, changes
+from ._classifier import QuasinormClassifier
 from ._errors import find_label_errors, review
+from ._estimator import QuasinormWarning
+from ._load import load
 from ._outside import review_predictions
-from ._regressor import QuasinormRegressor, QuasinormWarning, load
+from ._regressor import QuasinormRegressor
 from ._report import Report
 
 __all__ = [
+    "QuasinormClassifier",
     "QuasinormRegressor",
     "QuasinormWarning",
     "Report",

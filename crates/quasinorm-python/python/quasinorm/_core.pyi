@@ -9,13 +9,14 @@ from ._columns import NamedColumns, Results
 class Model:
     inputs: list[str]
     targets: list[str]
+    classes: list[list[str]]
     def __init__(self, text: str) -> None: ...
     def to_text(self) -> str: ...
     def predict(
         self,
         columns: NamedColumns,
         reading: dict[str, Any],
-        wanted: tuple[float | None, bool, list[float]],
+        wanted: tuple[float | None, bool, list[float], bool],
         threads: int,
     ) -> tuple[Results, list[str]]: ...
     def labels(self, columns: NamedColumns, reading: dict[str, Any]) -> Results: ...

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ._estimator import Estimator
 from ._frames import DECISION, is_polars, joined, labels_of
 from ._parameters import as_list
-from ._regressor import QuasinormRegressor
 
 
 def split(frame: Any, target: str | Sequence[str]) -> tuple[Any, Any]:
@@ -43,11 +43,12 @@ def review(
 ) -> Any:
     """The frame with its review: each row's prediction, flag, cause, suggestion and decision.
 
-    If the frame is itself a review, its decisions are honoured, learnt from and kept. The other
+    A target of text, of a categorical type, or named in `categorical`, is taken as classes. If the
+    frame is itself a review, its decisions are honoured, learnt from and kept. The other
     arguments are those of `QuasinormRegressor` and of its `fit`.
     """
     frame = as_frame(frame)
-    model = QuasinormRegressor(**parameters).fit(*split(frame, target), sample_weight, groups, time)
+    model = Estimator(**parameters).fit(*split(frame, target), sample_weight, groups, time)
     return joined(frame, model.review_)
 
 

@@ -169,16 +169,18 @@ def like(table: Any, results: Results) -> Any:
         }
         texts = {name: polars.String for name, cells in columns.items() if isinstance(cells, list)}
         return polars.DataFrame(columns, schema_overrides=texts)
-    columns = {
-        name: pd.array(cells, dtype="string") if isinstance(cells, list) else cells
-        for name, cells in results
-    }
-    frame = pd.DataFrame(columns, index=index_of(table))
+    frame = pd.DataFrame({name: for_pandas(cells) for name, cells in results}, index_of(table))
     # pandas would take a column of words for strings, which refuse a number.
     for name, cells in results:
         if getattr(cells, "dtype", None) == np.object_:
             frame[name] = pd.Series(cells, frame.index, dtype=object)
     return frame
+
+
+def for_pandas(cells: Any) -> Any:
+    if isinstance(cells, pa.Array):
+        return pd.arrays.ArrowExtensionArray(cells)
+    return pd.array(cells, dtype="string") if isinstance(cells, list) else cells
 
 
 def joined(table: Any, results: Any) -> Any:

@@ -27,21 +27,19 @@ class TrainingTable:
             for name, column in columns
         ]
 
-    def add_labels(self, y: Any) -> None:
-        labels = beside(y, self.inputs, "y")
-        if are_names(labels_of(y)):
-            names = labels.names
-        elif len(labels.names) == 1:
-            name = getattr(y, "name", None)
-            names = [name if isinstance(name, str) and name else "y"]
-        else:
-            names = numbered("y", len(labels.names))
-        if not names:
-            raise ValueError("y has no columns")
-        for name, column in zip(names, labels.columns(), strict=True):
-            name = free_name(name, dict(self.columns))
-            self.columns.append((name, to_arrow(name, column)))
-            self.roles["targets"].append(name)
+    def add_labels(self, y: Any, may_be_classes: bool) -> None:
+        columns = beside(y, self.inputs, "y").columns()
+        for name, column in zip(label_names(y, self.inputs), columns, strict=True):
+            labels = to_arrow(name, column)
+            if pa.types.is_boolean(labels.type) and not may_be_classes:
+                labels = labels.cast(pa.float64())
+            self.add_target(name, labels, may_be_classes and is_categorical(column))
+
+    def add_target(self, name: str, labels: pa.Array, is_classes: bool) -> None:
+        name = free_name(name, dict(self.columns))
+        self.columns.append((name, labels))
+        self.roles["targets"].append(name)
+        self.declared += [name] if is_classes else []
 
     def add_role(self, role: str, parameter: str, values: Any) -> None:
         """`values` is None, the name of an input, or a value for each row."""
@@ -58,3 +56,15 @@ class TrainingTable:
         """The roles. A column whose type is categorical is read as that."""
         declared = [name for name in self.declared if name != self.roles["time"]]
         return self.roles | {"categorical": self.roles["categorical"] + declared}
+
+
+def label_names(y: Any, inputs: Table) -> list[str]:
+    names = beside(y, inputs, "y").names
+    if not names:
+        raise ValueError("y has no columns")
+    if are_names(labels_of(y)):
+        return names
+    if len(names) > 1:
+        return numbered("y", len(names))
+    name = getattr(y, "name", None)
+    return [name if isinstance(name, str) and name else "y"]
