@@ -13,6 +13,7 @@ os.sched_setaffinity(0, {min(ALL_CORES)})
 
 import numpy as np
 
+import classes
 import constrained
 import fits
 import kernel
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--splits", type=int, required=True)
     parser.add_argument("--rows", type=int, nargs="+", required=True)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--classes", type=Path)
     parser.add_argument("--nist", type=Path)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
@@ -84,10 +86,11 @@ def main() -> None:
         "threads": lambda: threads(binaries, arguments.data),
         "teacher": lambda: teacher(binaries, arguments.seeds, arguments.plot),
         "tables": lambda: tables.compare(binaries / "quasinorm", arguments.data, arguments.splits, arguments.plot),
+        "classes": lambda: classes.compare(binaries / "quasinorm", arguments.classes, arguments.splits),
         "large": lambda: tables.large(binaries / "quasinorm", arguments.rows),
         "solvers": lambda: all_solvers(binaries, arguments.nist),
     }
-    applies = {"large": False, "tables": arguments.data}
+    applies = {"large": False, "tables": arguments.data, "classes": arguments.classes}
     for name in arguments.suites or [name for name in suites if applies.get(name, True)]:
         print(f"\n## {name}\n", flush=True)
         suites[name]()

@@ -6,11 +6,14 @@ use anyhow::{Context, Result, ensure};
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// What to compare [default: all that apply, but large]
-    #[arg(value_parser = ["kernel", "threads", "teacher", "tables", "large", "solvers"])]
+    #[arg(value_parser = ["kernel", "threads", "teacher", "tables", "classes", "large", "solvers"])]
     suites: Vec<String>,
     /// A folder of CSV files with a header and the target last, for `tables` and `threads`
     #[arg(long, value_name = "FOLDER", required_if_eq("suites", "tables"))]
     data: Option<PathBuf>,
+    /// A folder of such files whose target is a class, for `classes`
+    #[arg(long, value_name = "FOLDER", required_if_eq("suites", "classes"))]
+    classes: Option<PathBuf>,
     /// A folder with the .dat files of NIST's nonlinear regression problems, for `solvers`
     #[arg(long, value_name = "FOLDER")]
     nist: Option<PathBuf>,
@@ -64,9 +67,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         &arguments.splits.to_string(),
     ]);
     compare.arg("--rows").args(arguments.rows.iter().map(usize::to_string));
-    for (flag, path) in
-        [("--data", &arguments.data), ("--nist", &arguments.nist), ("--plot", &arguments.plot)]
-    {
+    for (flag, path) in [
+        ("--data", &arguments.data),
+        ("--classes", &arguments.classes),
+        ("--nist", &arguments.nist),
+        ("--plot", &arguments.plot),
+    ] {
         if let Some(path) = path {
             compare.arg(flag).arg(path);
         }
