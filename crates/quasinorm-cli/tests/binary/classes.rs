@@ -5,8 +5,9 @@ use super::*;
 /// 150 rows whose `size` tells which of three `names` their `kind` is. Those on the lines 2, 17, 32 and so on have the next.
 fn kinds(names: [&str; 3]) -> String {
     let row = |i: usize| {
-        let size = 10.0 * (i % 3) as f64 + libm::sin(i as f64);
-        format!("{size:.2},{}\n", names[(i + usize::from(i.is_multiple_of(15))) % 3])
+        let class = (i + i / 15) % 3;
+        let size = 10.0 * class as f64 + libm::sin(i as f64);
+        format!("{size:.2},{}\n", names[(class + usize::from(i.is_multiple_of(15))) % 3])
     };
     std::iter::once("size,kind\n".into()).chain((0..150).map(row)).collect()
 }
@@ -22,11 +23,8 @@ const FIT: &str = "fit data.csv --effort quick --review review.csv";
 fn classes_go_from_the_fit_to_the_clean_table_and_to_new_rows() {
     let desk = Desk::new(kinds(["<ash>", "=birch", "NA1"]));
     let (summary, _) = desk.run(&format!("{FIT} --report page.html --outliers outliers.csv"));
-    mentions(
-        &summary,
-        &["10 of 150 look wrong", "confusion with `<ash>`", "Accuracy", "commonest class"],
-    );
-    mentions(&desk.read("page.html"), &["Confusions", "<b>(10)</b>"]);
+    mentions(&summary, &["10 of 150 look wrong", "confusion (10)", "Accuracy", "commonest class"]);
+    mentions(&desk.read("page.html"), &["Confusions", "<b>(4)</b>"]);
     assert!(!desk.read("page.html").contains("<ash>"));
     mentions(&desk.read("outliers.csv"), &[",'=birch,<ash>,"]);
     let review = desk.read("review.csv");
@@ -57,6 +55,17 @@ fn classes_go_from_the_fit_to_the_clean_table_and_to_new_rows() {
     desk.write("new.csv", "size,kind\n0,oak\n0,<ASH>\n");
     let (summary, warnings) = desk.run("score model.ron new.csv");
     mentions(&(summary + &warnings), &["50.0%", "unseen in training, such as `oak` on line 2"]);
+}
+
+/// The sample is never edited.
+#[test]
+fn a_stored_model_of_classes_predicts_the_same_bits() {
+    let expected = include_str!("../samples/predicted-v3-classes.csv");
+    let desk = Desk::new(String::from_iter(
+        expected.lines().map(|line| format!("{}\n", line.split(',').next().unwrap())),
+    ));
+    desk.write("model.ron", include_str!("../../../quasinorm/tests/samples/model-v3-classes.ron"));
+    assert_eq!(desk.run("predict model.ron data.csv --probabilities").0, expected);
 }
 
 #[test]

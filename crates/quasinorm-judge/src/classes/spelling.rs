@@ -14,8 +14,8 @@ pub struct Misspelling {
 /// The common class has at least this many rows for each of the rare one's.
 const LEAST_RATIO: f64 = 5.0;
 /// For one slip of the keys and for two: the fewest letters of the word that was meant, and the odds of a
-/// misspelling if the rare class has one row. Shorter words are too often one letter from another.
-const SLIPS: [(usize, f64); 2] = [(4, 30.0), (7, 8.0)];
+/// misspelling if the rare class has one row. Shorter words are too often that near to another, as Slovakia is to Slovenia.
+const SLIPS: [(usize, f64); 2] = [(4, 30.0), (10, 8.0)];
 /// Those odds fall as this power of its rows, since slips seldom repeat and real classes do.
 const REPETITION_POWER: f64 = 1.2;
 /// An edit distance takes quadratic time, and a longer name is prose.
@@ -96,6 +96,7 @@ fn slips_of_the_keys_are_told_from_names_that_are_merely_alike() {
         ("stage III", "stage II"),
         ("AB-", "AB"),
         ("cap", "cat"),
+        ("Slovakia", "Slovenia"),
     ];
     for (written, meant) in others {
         assert_eq!(odds(written, meant), None, "{written}");

@@ -1,6 +1,6 @@
 //! Reading a review's column of decisions.
 
-use super::cell::{Cell, is_missing, number};
+use super::cell::{Cell, is_missing, may_be_code, number};
 use super::columns::Columns;
 use super::old_review::DecisionColumns;
 use super::record::Record;
@@ -76,7 +76,7 @@ impl Decider {
 
     pub(super) fn is_decided(&self, record: &Record) -> bool {
         let text = self.place.decision.map_or("", |column| record.get(column));
-        !is_missing(text) || self.classes.lookup.position(text).is_some()
+        !is_missing(text) || may_be_code(text)
     }
 
     pub(super) fn has_suggestion(&self, record: &Record) -> bool {
@@ -87,6 +87,9 @@ impl Decider {
     pub(super) fn read(&mut self, columns: &Columns, record: &Record) -> Option<Decided> {
         let column = self.place.decision.filter(|_| self.is_decided(record))?;
         let text = record.get(column);
+        if is_missing(text) && self.classes.find(text).is_none() {
+            return None;
+        }
         let word = text.to_lowercase();
         let decision = match Decision::WORDS.iter().position(|known| *known == word) {
             Some(0) => Some(Decision::Real),
