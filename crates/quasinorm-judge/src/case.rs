@@ -39,6 +39,11 @@ impl<'a> Case<'a> {
         Ok(Self { scale: LabelScale::new(None, &case.kept_labels())?, ..case })
     }
 
+    /// The case on a scale that has been chosen already.
+    pub fn on_scale(data: &'a Data<'a>, leads: &'a Leads, scale: LabelScale) -> Self {
+        Self { data, scale, leads }
+    }
+
     /// The labels.
     pub fn data(&self) -> &'a Data<'a> {
         self.data

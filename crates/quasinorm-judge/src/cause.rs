@@ -42,7 +42,7 @@ pub enum Cause {
         /// That one's position among the classes.
         class: usize,
     },
-    /// The label is sound, and one input is mistyped by a power of ten or a sign.
+    /// The label is sound, and one input has a slip of scale, of sign or of a digit.
     Input {
         /// Its position among the table's inputs.
         column: usize,

@@ -61,6 +61,8 @@ pub struct Rules {
     /// Whether the model is a straight line by choice. A near miss may then be the line's own, and
     /// its predictions are not held to the labels' range.
     pub is_line: bool,
+    /// Whether the caller looks for cells that have changed places, so that the judge need not.
+    pub leaves_swaps: bool,
     /// A reviewer's decisions, at most one for each row that has a label.
     pub decided: Vec<Decided>,
     /// Further rows that a model had better not see, such as the rest of a source that was found wrong.

@@ -130,7 +130,8 @@ fn power_of_ten(place: i32) -> f64 {
 }
 
 impl Precision {
-    pub(crate) fn of(labels: impl Iterator<Item = f64>) -> Self {
+    /// That of some finite labels.
+    pub fn of(labels: impl Iterator<Item = f64>) -> Self {
         let labels: Vec<Decimal> = labels.filter(|&label| label != 0.0).map(Decimal::of).collect();
         let [absolute, relative] = [false, true].map(|is_relative| {
             let empty = Self { places: Vec::new(), is_relative };
@@ -158,6 +159,20 @@ impl Precision {
         const FAIR_SHARE: f64 = 0.1;
         let usual = self.places.iter().find(|place| place.1 >= FAIR_SHARE)?;
         Some(usual.0.saturating_add(self.origin(label)))
+    }
+
+    /// The size of the last digit to which a value like this one is written.
+    pub fn step(&self, value: f64) -> f64 {
+        let digits = Decimal::of(if self.is_relative { value } else { 1.0 });
+        self.usual_place(digits).map_or(0.0, power_of_ten)
+    }
+
+    /// A value as it would be written.
+    pub fn rounded(&self, value: f64) -> f64 {
+        match self.usual_place(Decimal::of(value)) {
+            Some(place) => shifted(shifted(value, place.saturating_neg()).round(), place),
+            None => value,
+        }
     }
 
     /// The size of a last digit that all labels share, to which none is known better; or else 0.

@@ -7,6 +7,7 @@ mod common;
 mod covariates;
 mod data;
 mod digits;
+mod echoes;
 mod estimate;
 mod intervals;
 mod judge;
@@ -19,6 +20,7 @@ mod precedents;
 mod proposals;
 mod real;
 mod replicates;
+mod retrial;
 mod scale;
 #[cfg(test)]
 mod tests;
@@ -39,8 +41,10 @@ pub use precedents::Decided;
 pub use quasinorm_stats::LabelScale;
 pub use real::Expectation;
 pub use replicates::Replicates;
+pub use retrial::Circumstances;
 pub use solver_core::Error;
 pub use verdict::{Rival, THRESHOLD, Verdict};
+pub use wrong::digits_undone;
 pub use wrong::unit::{Conversion, Unit};
 
 /// The numbers inside a [`Judge`], for a model file to store.

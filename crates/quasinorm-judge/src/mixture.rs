@@ -81,7 +81,7 @@ pub(crate) const UNDECIDED: f64 = 0.2;
 const LEAST_REAL_SHARE: f64 = 0.5;
 /// A label within this many deviations is as good as real, and no slip is sought. Slips would
 /// otherwise serve to mend the shape of the scatter.
-const LEAST_SLIP_DISTANCE: f64 = 2.0;
+pub(crate) const LEAST_SLIP_DISTANCE: f64 = 2.0;
 /// A slip explains a label only if undoing it leaves less than this share of the distance.
 const MOST_REMAINDER: f64 = 0.6;
 
@@ -169,7 +169,7 @@ impl Mixture {
     }
 
     /// The probability that a row's real label has exactly these digits.
-    fn probability(&self, digits: Decimal, expected: &Expectation) -> f64 {
+    pub(crate) fn probability(&self, digits: Decimal, expected: &Expectation) -> f64 {
         let value = digits.value();
         let masses = self.real.masses.iter().zip(expected.masses);
         let mass: f64 =

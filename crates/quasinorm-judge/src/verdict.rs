@@ -13,6 +13,9 @@ const EVIDENT_CAUSE: f64 = 0.7;
 /// A mend is suggested if it is this probable, all things considered.
 const EVIDENT_MEND: f64 = 0.8;
 
+/// A label is explained from these odds on, since the rest of its row may yet tip the balance.
+const EXPLAINED_ODDS: f64 = 0.05;
+
 /// What is made of one label. Its weights are shares of the rows, times the density that they give the label.
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
@@ -81,7 +84,8 @@ impl Verdict {
     }
 
     /// The verdict, once a reviewer has decided on this very label. A wrong one keeps its cause.
-    pub(crate) fn decided(self, is_wrong: bool) -> Self {
+    #[must_use]
+    pub fn decided(self, is_wrong: bool) -> Self {
         match is_wrong {
             true => Self {
                 real: 0.0,
@@ -91,6 +95,54 @@ impl Verdict {
             },
             false => Self::REAL,
         }
+    }
+
+    /// The verdict at these odds of being wrong, once the rest of its row has had its say. The causes keep their shares.
+    #[must_use]
+    pub fn at_odds(self, odds: f64) -> Self {
+        let wrong = self.wrong.max(f64::MIN_POSITIVE);
+        Self { real: (wrong / odds).min(f64::MAX / 4.0), wrong, ..self }
+    }
+
+    /// The verdict with a further account of the label: that it has this `cause`, and should be `mend`. These are its
+    /// odds against all the others.
+    #[must_use]
+    pub fn with_account(self, cause: Cause, mend: f64, odds: f64) -> Self {
+        let weight = (odds * self.likelihood()).min(f64::MAX / 4.0);
+        Self {
+            wrong: self.wrong + weight,
+            cause: self.cause.filter(|own| own.1 > weight).or(Some((cause, weight))),
+            mend: self.mend.filter(|own| own.1 > weight).or(Some((mend, weight))),
+            is_inside: self.is_inside && odds < 1.0,
+            ..self
+        }
+    }
+
+    /// The verdict in which only this `share` of the weight against the label counts so, and the rest for it.
+    #[must_use]
+    pub fn trusted(self, share: f64) -> Self {
+        Self {
+            real: self.real + (1.0 - share) * self.wrong,
+            wrong: share * self.wrong,
+            cause: self.cause.map(|(cause, weight)| (cause, share * weight)),
+            mend: self.mend.map(|(mend, weight)| (mend, share * weight)),
+            ..self
+        }
+    }
+
+    /// The verdict with this further weight for its being real.
+    pub(crate) fn with_real(self, weight: f64) -> Self {
+        Self { real: (self.real + weight).min(f64::MAX / 4.0), ..self }
+    }
+
+    /// The odds that the label is wrong.
+    pub fn odds(&self) -> f64 {
+        (self.wrong / self.real).clamp(0.0, f64::MAX.sqrt())
+    }
+
+    /// The density of the label, be it real or wrong. That of a class is its probability.
+    pub fn likelihood(&self) -> f64 {
+        self.real + self.wrong
     }
 
     /// Gives these `shares` of the probability to its being real and wrong.
@@ -114,8 +166,7 @@ impl Verdict {
     /// gets no more: whatever its history, it is as good as a real one.
     pub fn score(&self) -> f64 {
         let at_even_odds = libm::expm1(THRESHOLD * THRESHOLD / 2.0);
-        let odds = (self.wrong / self.real).clamp(0.0, f64::MAX.sqrt());
-        let score = (2.0 * libm::log1p(at_even_odds * odds)).sqrt();
+        let score = (2.0 * libm::log1p(at_even_odds * self.odds())).sqrt();
         if self.is_inside && score > THRESHOLD { THRESHOLD } else { score }
     }
 
@@ -205,7 +256,7 @@ impl Mixture {
         // No sum of densities may overflow.
         verdict.wrong = verdict.wrong.min(f64::MAX / 4.0);
         verdict.real = verdict.real.min(f64::MAX / 4.0);
-        if verdict.wrong > verdict.real {
+        if verdict.wrong > EXPLAINED_ODDS * verdict.real {
             explain(&mut verdict, &accounts);
         }
         let ordinary =

@@ -35,6 +35,8 @@ pub(crate) struct Dataset<'a> {
 pub(crate) enum HoldOut<'a> {
     /// They will be like them, but no copies of them.
     Rows,
+    /// The same, where the copies are known: each row is named by the first of them.
+    Copies(&'a [u32]),
     /// They will be of other groups than this named column has.
     Groups(&'a str, &'a Values),
     /// They will be later than this named column's times. It may be one of the inputs' columns.
@@ -58,6 +60,7 @@ impl<'a> Dataset<'a> {
         let mut time = None;
         let folds = match hold_out {
             HoldOut::Rows => by_copies(inputs, labels, &shuffled, budget.folds, findings)?,
+            HoldOut::Copies(units) => by_units(units.to_vec(), &shuffled, budget.folds)?,
             HoldOut::Groups(name, values) => by_groups(name, values, &shuffled, budget.folds)?,
             HoldOut::Later(name, values, column) => {
                 let folds = by_time(name, values, &shuffled, budget.folds)?;
@@ -113,8 +116,13 @@ fn by_copies(
     if copies > 0 {
         findings.push(Finding::RepeatedRows { rows: copies });
     }
-    let too_few = Error::TooFewRows { found: rows.len() - copies, needed: MIN_ROWS };
-    Folds::by_units(Validation::Rows, units, rows, most).ok_or(too_few)
+    by_units(units, rows, most)
+}
+
+fn by_units(units: Vec<u32>, rows: &[usize], most: usize) -> Result<Folds> {
+    let found = rows.iter().filter(|&&row| units[row] as usize == row).count();
+    Folds::by_units(Validation::Rows, units, rows, most)
+        .ok_or(Error::TooFewRows { found, needed: MIN_ROWS })
 }
 
 fn by_groups(name: &str, values: &Values, rows: &[usize], most: usize) -> Result<Folds> {

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod audit;
 mod blend;
 mod budget;
 mod cross_validation;
@@ -26,6 +27,9 @@ mod stored;
 #[cfg(test)]
 mod testing;
 
+pub use audit::auditor::Auditor;
+pub use audit::outcome::{Audit, AuditedColumn, SuspectCell, Unchecked};
+pub use audit::rules::rule::{Form, Rule};
 pub use diagnosis::{Diagnosis, ExpectedError, Fit, Group, Progress, Stage};
 pub use error::Error;
 pub use finding::{Finding, Readings};

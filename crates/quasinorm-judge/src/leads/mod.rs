@@ -99,9 +99,18 @@ impl Data<'_> {
         let is_timeless = |&covariate: &usize| !self.tells_time(evidence, covariate);
         let timeless: Vec<usize> = evidence.relevant.iter().copied().filter(is_timeless).collect();
         if !self.doubtful_rows().is_empty() {
-            leads = self.shared_labels(leads, &Evidence { relevant: &timeless, ..*evidence })?;
+            let clocks: Vec<usize> = evidence
+                .relevant
+                .iter()
+                .copied()
+                .filter(|&own| evidence.covariates.is_time(own))
+                .collect();
+            leads =
+                self.shared_labels(leads, &Evidence { relevant: &timeless, ..*evidence }, &clocks)?;
         }
-        leads.extend(swap::find(self, evidence));
+        if !self.rules.leaves_swaps {
+            leads.extend(swap::find(self, evidence));
+        }
         let predict = |exclusion: &Exclusion| {
             let predictions = predict(exclusion)?;
             self.check(&predictions)?;
@@ -114,7 +123,12 @@ impl Data<'_> {
     }
 
     /// The placeholders and the stuck runs.
-    fn shared_labels(&self, mut leads: Leads, evidence: &Evidence<'_>) -> Result<Leads, Error> {
+    fn shared_labels(
+        &self,
+        mut leads: Leads,
+        evidence: &Evidence<'_>,
+        clocks: &[usize],
+    ) -> Result<Leads, Error> {
         let codes = self.common.iter().filter(|common| common.is_code);
         leads.placeholders.extend(codes.map(|code| code.value));
         let linear = Case::new(self, &leads)?;
@@ -123,7 +137,7 @@ impl Data<'_> {
         let evidence = Evidence { predictions: &predictions, ..*evidence };
         let mut mixture = case.strict_scatter(&evidence);
 
-        for (pattern, found) in stuck::find(self, &mixture.real, &evidence) {
+        for (pattern, found) in stuck::find(self, &mixture.real, &evidence, clocks) {
             leads.add(pattern, found, &self.rules);
         }
         crate::estimate::masses::add(&mut mixture, &Case::new(self, &leads)?, &evidence);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use quasinorm_stats::pick;
+use quasinorm_stats::{head, pick};
 
 use super::Lead;
 use crate::estimate::masses::{REMOTE, fit_share};
@@ -51,17 +51,22 @@ pub(super) fn improbable_runs<'a>(order: &'a [usize], labels: &[f64]) -> Vec<&'a
     long
 }
 
-/// The stuck runs. The `evidence` is on the scale of the `real` labels, and has no covariate that tells the time.
+/// The stuck runs. The `evidence` is on the scale of the `real` labels, and has none of the `clocks`, which are the
+/// covariates that are times.
 pub(super) fn find(
     data: &Data<'_>,
     real: &Real,
     evidence: &Evidence<'_>,
+    clocks: &[usize],
 ) -> Vec<(Pattern, Vec<Lead>)> {
     let mut found = Vec::new();
     for run in improbable_runs(data.order, data.labels) {
         let value = data.labels[run[0]];
         let is_code = data.common.iter().any(|common| common.is_code && common.value == value);
-        if !is_code && !data.rules.settles(value) && is_stuck(data, real, evidence, run) {
+        let is_open = !is_code && !data.rules.settles(value);
+        if is_open
+            && (is_outage(data, evidence, clocks, run) || is_stuck(data, real, evidence, run))
+        {
             // The first reading of a run may well be real.
             let odds = run.len() as f64;
             let lead = |&row: &usize| Lead { row, cause: Cause::StuckRun, mend: None, odds };
@@ -70,6 +75,29 @@ pub(super) fn find(
         }
     }
     found
+}
+
+/// Whether time goes on while another live reading has frozen or gone missing too, as when a logger fails. That one
+/// then explains nothing. A machine that is switched off stands still too, but at 0.
+fn is_outage(data: &Data<'_>, evidence: &Evidence<'_>, clocks: &[usize], run: &[usize]) -> bool {
+    /// The most relevant covariates that are examined, and the rows that show whether a reading is live.
+    const MOST_COVARIATES: usize = 24;
+    const EXAMINED_ROWS: usize = 20_000;
+    let rows = head(data.order, EXAMINED_ROWS);
+    let is_live = |values: &[f64]| {
+        2 * values.windows(2).filter(|pair| (pair[0] - pair[1]).abs() > 0.0).count() > values.len()
+    };
+    let is_down = |&covariate: &usize| {
+        let own = evidence.covariates.as_written(covariate, run);
+        let is_still = own.iter().all(|value| value.is_nan())
+            || own.iter().all(|&value| value == own[0] && value != 0.0);
+        is_still && is_live(&evidence.covariates.as_written(covariate, rows))
+    };
+    let goes_on = |&clock: &usize| is_live(&evidence.covariates.numbers(clock, run));
+    clocks.iter().any(goes_on)
+        && data.labels[run[0]] != 0.0
+        && is_live(&pick(data.labels, rows))
+        && head(evidence.relevant, MOST_COVARIATES).iter().any(is_down)
 }
 
 fn is_stuck(data: &Data<'_>, real: &Real, evidence: &Evidence<'_>, run: &[usize]) -> bool {
@@ -116,4 +144,24 @@ fn a_run_counts_only_where_such_runs_are_unusual() {
     // Every night is a run of zeros, and only the outage is too long.
     let solar = |row: usize| if row % 24 < 12 || (480..732).contains(&row) { 0 } else { row };
     assert_eq!(runs(solar), order[480..732]);
+}
+
+#[test]
+fn readings_that_freeze_together_while_time_goes_on_are_an_outage() {
+    let run: Vec<usize> = (100..140).collect();
+    let reading = |still: f64| {
+        Vec::from_iter(
+            (0..300).map(|row| if run.contains(&row) { still } else { libm::sin(row as f64) }),
+        )
+    };
+    let (labels, rows) = (reading(0.5), crate::Rows::independent(300));
+    let data = Data::new(&labels, &rows, crate::Rules::default()).unwrap();
+    let is_down = |other: f64, clocks: &[usize]| {
+        let logger = vec![reading(other), (0..300).map(f64::from).collect()];
+        is_outage(&data, &Evidence::new(&labels, &logger, &[0]), clocks, &run)
+    };
+    assert_eq!(
+        [is_down(0.3, &[1]), is_down(f64::NAN, &[1]), is_down(0.0, &[1]), is_down(0.3, &[])],
+        [true, true, false, false]
+    );
 }

@@ -71,6 +71,27 @@ pub(crate) fn origins(cause: Cause, label: Decimal, found: &mut impl FnMut(Origi
     }
 }
 
+/// What a finite value may have been before a slip in its digits, in ascending order. Each comes with the chance that a
+/// slip of any kind turns it into that value.
+pub fn digits_undone(value: f64) -> Vec<(f64, f64)> {
+    let mut found = Vec::new();
+    for (cause, commonness) in common_slips()
+        .into_iter()
+        .filter(|slip| slip.0 != Cause::Sign && !matches!(slip.0, Cause::PowerOfTen(_)))
+    {
+        origins(cause, Decimal::of(value), &mut |origin| {
+            if let Origin::Digits(digits, chance) = origin {
+                found.push((digits.value(), commonness * chance));
+            }
+        });
+    }
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|tied| (tied[0].0, tied.iter().map(|own| own.1).sum()))
+        .collect()
+}
+
 /// The label before a conversion, if the cause says what that was exactly.
 pub(crate) fn converted_back(cause: Cause, label: f64, precision: &Precision) -> Option<f64> {
     match cause {
@@ -85,11 +106,16 @@ impl Wrong {
     pub(crate) fn for_new_rows(&self) -> Self {
         /// This share of new rows is expected to have one of the common slips.
         const LEAST_SHARE: f64 = 0.015;
+        self.with_slips(LEAST_SHARE)
+    }
+
+    /// The same, where at least this share of the rows have one of the common slips.
+    pub(crate) fn with_slips(&self, share: f64) -> Self {
         let mut wrong = self.clone();
         for (cause, commonness) in common_slips() {
             match wrong.slips.iter_mut().find(|slip| slip.0 == cause) {
-                Some(slip) => slip.1 = slip.1.max(LEAST_SHARE * commonness),
-                None => wrong.slips.push((cause, LEAST_SHARE * commonness)),
+                Some(slip) => slip.1 = slip.1.max(share * commonness),
+                None => wrong.slips.push((cause, share * commonness)),
             }
         }
         wrong

@@ -137,7 +137,7 @@ fn importances_in_units(state: &State<'_>, sound_weights: &[f64]) -> Result<Vec<
 }
 
 /// Adds a finding for each of the judge's patterns, and gives those that have rows.
-pub(super) fn groups(
+pub(crate) fn groups(
     judgement: &Judgement,
     readings: Readings,
     findings: &mut Vec<Finding>,

@@ -16,16 +16,16 @@ use crate::prepare::{Input, Inputs, Kind};
 use crate::settings::Settings;
 
 /// One target's labels, with the corrections in their places.
-pub(super) struct Reviewed<'a> {
-    pub(super) labels: Cow<'a, [f64]>,
-    pub(super) decided: Vec<Decided>,
+pub(crate) struct Reviewed<'a> {
+    pub(crate) labels: Cow<'a, [f64]>,
+    pub(crate) decided: Vec<Decided>,
 }
 
 /// A level of a category, whose labels the model must not learn.
-pub(super) struct FaultySource {
+pub(crate) struct FaultySource {
     input: usize,
     level: usize,
-    pub(super) rows: Vec<usize>,
+    pub(crate) rows: Vec<usize>,
 }
 
 /// A label within this many typical deviations of its prediction has been learnt.
@@ -39,7 +39,7 @@ const MOST_SHARE: f64 = 0.45;
 
 impl<'a> Reviewed<'a> {
     /// Of several decisions on one row, the last counts.
-    pub(super) fn new(
+    pub(crate) fn new(
         labels: &'a [f64],
         target: usize,
         settings: &Settings,
@@ -65,7 +65,7 @@ impl<'a> Reviewed<'a> {
     }
 
     /// Makes the diagnosis speak of the labels as they were given: one that was corrected is flagged.
-    pub(super) fn flag_the_corrected(&self, diagnosis: &mut Diagnosis) {
+    pub(crate) fn flag_the_corrected(&self, diagnosis: &mut Diagnosis) {
         for &Decided { row, .. } in
             self.decided.iter().filter(|own| own.label != self.labels[own.row])
         {
@@ -80,7 +80,7 @@ impl<'a> Reviewed<'a> {
 
     /// Labels that were found wrong, though the model predicts them well, share their fault with rows
     /// that it has learnt from. This is the source that has them, if one does.
-    pub(super) fn faulty_source(
+    pub(crate) fn faulty_source(
         &self,
         inputs: Inputs<'_>,
         model: &Target,
@@ -135,7 +135,7 @@ impl<'a> Reviewed<'a> {
 
 impl FaultySource {
     /// Has a model take the source as unknown, so that its rows are predicted by the others' rule.
-    pub(super) fn hide(&self, list: &mut [Input]) {
+    pub(crate) fn hide(&self, list: &mut [Input]) {
         if let Kind::Category { levels, .. } | Kind::Code { levels, .. } =
             &mut list[self.input].kind
         {
@@ -146,7 +146,7 @@ impl FaultySource {
         }
     }
 
-    pub(super) fn finding(&self, list: &[Input]) -> Finding {
+    pub(crate) fn finding(&self, list: &[Input]) -> Finding {
         Finding::FaultySource {
             column: list[self.input].column,
             rows: self.rows.len(),

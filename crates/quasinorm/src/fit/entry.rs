@@ -26,7 +26,7 @@ use crate::prepare::{Input, Inputs, Kind};
 use crate::random::{Stream, shuffle};
 use crate::settings::Settings;
 
-type Observer<'a> = dyn Fn(&Progress<'_>) -> ControlFlow<()> + Sync + 'a;
+pub(crate) type Observer<'a> = dyn Fn(&Progress<'_>) -> ControlFlow<()> + Sync + 'a;
 
 /// A table to fit.
 struct Table<'a> {
@@ -333,7 +333,7 @@ fn extend_the_ranges(inputs: &mut [Input], times: &[usize]) {
 }
 
 /// Makes the findings count the caller's columns, and not the model's.
-fn renumber_columns<'a>(
+pub(crate) fn renumber_columns<'a>(
     findings: impl IntoIterator<Item = &'a mut Finding>,
     callers: impl Fn(usize) -> usize,
 ) {

@@ -25,7 +25,7 @@ fn rows_a_column(budget: &Budget, columns: usize) -> usize {
 /// (permutation importance). It is measured on the rows with a sound weight.
 ///
 /// `misses` gives a fold's errors on some rows, from inputs in which those rows have the places that come last.
-pub(super) fn importances(
+pub(crate) fn importances(
     context: Context<'_>,
     sound_weights: &[f64],
     blends: &[Blend],
@@ -70,7 +70,7 @@ pub(super) fn importances(
 
 /// For each column's first input, how far the prediction moves when the column is missing: the error
 /// to add where a row's value is unfamiliar. The first member of each ensemble is enough for that.
-pub(super) fn doubts(
+pub(crate) fn doubts(
     dataset: &Dataset<'_>,
     blend: &Blend,
     budget: &Budget,

@@ -1,12 +1,12 @@
 //! From a caller's table to a fit. Start at `plan`, which is the whole recipe for a target of
 //! numbers. `classes` has that for classes.
 
-mod classes;
+pub(crate) mod classes;
 mod codes;
-mod conclusion;
-mod decisions;
+pub(crate) mod conclusion;
+pub(crate) mod decisions;
 pub(crate) mod entry;
-mod importance;
+pub(crate) mod importance;
 mod offsets;
 mod opinion;
 mod outlooks;
@@ -15,7 +15,7 @@ mod plan;
 mod probe;
 mod shift;
 mod state;
-mod survey;
+pub(crate) mod survey;
 #[cfg(test)]
 mod tests;
 mod unseen;

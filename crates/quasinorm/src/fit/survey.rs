@@ -16,24 +16,24 @@ use crate::prepare::calendar::Part;
 
 /// What stays the same throughout the fit of one target.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub(super) dataset: &'a Dataset<'a>,
-    pub(super) policy: &'a Policy,
-    pub(super) budget: &'a Budget,
-    pub(super) report: &'a Reporter<'a>,
+pub(crate) struct Context<'a> {
+    pub(crate) dataset: &'a Dataset<'a>,
+    pub(crate) policy: &'a Policy,
+    pub(crate) budget: &'a Budget,
+    pub(crate) report: &'a Reporter<'a>,
     /// The column of a time whose later rows the caller has asked about, where the folds do not follow it.
-    pub(super) forecast: Option<usize>,
+    pub(crate) forecast: Option<usize>,
 }
 
-pub(super) struct Survey<'a> {
-    pub(super) data: &'a Data<'a>,
+pub(crate) struct Survey<'a> {
+    pub(crate) data: &'a Data<'a>,
     /// What is known against some labels before training.
-    pub(super) leads: Leads,
+    pub(crate) leads: Leads,
     /// The caller's weights, less the rows that those leads set aside.
-    pub(super) weights: Vec<f64>,
+    pub(crate) weights: Vec<f64>,
     /// Rough held-out predictions, in the labels' units.
-    pub(super) predictions: Vec<f64>,
-    pub(super) relevance: Relevance,
+    pub(crate) predictions: Vec<f64>,
+    pub(crate) relevance: Relevance,
 }
 
 /// Ranks from 0 to 1 are stretched by this, which gives them a deviation of 1.
@@ -43,7 +43,7 @@ const RANK_STRETCH: f64 = 3.46;
 const TIME_EVIDENCE: f64 = 2.0;
 
 impl<'a> Survey<'a> {
-    pub(super) fn take(context: Context<'_>, data: &'a Data<'a>) -> Result<Self> {
+    pub(crate) fn take(context: Context<'_>, data: &'a Data<'a>) -> Result<Self> {
         let dataset = context.dataset;
         let all: Vec<usize> = (0..dataset.inputs.len()).collect();
         let without = |mut weights: Vec<f64>, rows: &[usize]| {
@@ -74,7 +74,7 @@ impl<'a> Survey<'a> {
 }
 
 /// These weights, unless they would leave some fold nothing to train on. Then the caller's.
-pub(super) fn trainable(dataset: &Dataset<'_>, weights: Vec<f64>) -> Vec<f64> {
+pub(crate) fn trainable(dataset: &Dataset<'_>, weights: Vec<f64>) -> Vec<f64> {
     let trains = |fold: usize, row: usize| {
         weights[row] > 0.0 && dataset.folds.trains(Fold::Without(fold), row)
     };
@@ -83,7 +83,7 @@ pub(super) fn trainable(dataset: &Dataset<'_>, weights: Vec<f64>) -> Vec<f64> {
 }
 
 /// The inputs' importances in each fold's forest.
-pub(super) fn relevance(forests: &Validated<Trees>) -> Relevance {
+pub(crate) fn relevance(forests: &Validated<Trees>) -> Relevance {
     Relevance {
         inputs: forests.members[0].binning.0.iter().map(|feature| feature.0).collect(),
         by_fold: forests.members.iter().map(|forest| forest.importances.clone()).collect(),
@@ -91,7 +91,7 @@ pub(super) fn relevance(forests: &Validated<Trees>) -> Relevance {
 }
 
 /// Held-out predictions in the labels' units, from those of the `inputs` that help.
-pub(super) fn predict_ranks(
+pub(crate) fn predict_ranks(
     context: Context<'_>,
     weights: &[f64],
     inputs: &[usize],
@@ -129,7 +129,7 @@ pub(super) fn predict_ranks(
     Ok((best.held_out.iter().map(label).collect(), relevance(&best)))
 }
 
-pub(super) fn quick_trees(
+pub(crate) fn quick_trees(
     context: Context<'_>,
     labels: &[f64],
     weights: &[f64],

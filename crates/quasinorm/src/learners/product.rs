@@ -1,10 +1,10 @@
 //! An exact product or ratio of inputs. In logarithms it is a plane, whose slopes are whole numbers.
 
-use quasinorm_stats::{pick, quantile, sorted, sound_deviation, weighted_median};
+use quasinorm_stats::{pick, quantile, sorted, weighted_median};
 
 use crate::error::Result;
 use crate::learners::lesson::{Lesson, Task};
-use crate::learners::trimmed::Regression;
+use crate::learners::trimmed::{Regression, fewest_columns};
 use crate::learners::{Finish, Learner};
 use crate::members::monomial::{Factor, Monomial};
 use crate::random::Stream;
@@ -18,9 +18,6 @@ const MOST_ROWS: usize = 400;
 const LEAST_USABLE: f64 = 0.7;
 /// A greater power is a misfit, and no law.
 const MOST_POWER: f64 = 4.0;
-/// An input is needed if the misses are this many times as large without it.
-const NEEDED_RISE: f64 = 3.0;
-
 impl Learner for Product {
     type Member = Monomial;
 
@@ -66,7 +63,7 @@ fn factors(task: Task<'_>, rows: &[usize], labels: &[f64]) -> Option<Vec<Factor>
     let mut random = Stream::TrimmedStarts.generator(task.lesson.seed, 0);
     let agreeing =
         Regression { columns: &columns.concat(), labels: &labels }.agreeing_rows(&mut random)?;
-    let (needed, slopes) = fewest_columns(&columns, &labels, &agreeing)?;
+    let (needed, slopes) = fewest_columns(&columns, &labels, &agreeing, 0.0)?;
 
     let mut factors = Vec::new();
     for (column, slope) in needed.into_iter().zip(slopes) {
@@ -77,29 +74,4 @@ fn factors(task: Task<'_>, rows: &[usize], labels: &[f64]) -> Option<Vec<Factor>
         }
     }
     Some(factors)
-}
-
-/// The columns that the fit to some `rows` needs, and their slopes (backward elimination). Where inputs
-/// obey a law among themselves, a fit to all of them has slopes that cancel only until they are rounded.
-fn fewest_columns(
-    columns: &[Vec<f64>],
-    labels: &[f64],
-    rows: &[usize],
-) -> Option<(Vec<usize>, Vec<f64>)> {
-    let fit = |kept: &[usize]| {
-        let columns: Vec<f64> = kept.iter().flat_map(|&own| columns[own].clone()).collect();
-        let regression = Regression { columns: &columns, labels };
-        let slopes = regression.least_squares(rows)?;
-        let deviation = sound_deviation(pick(&regression.residuals(&slopes), rows)).0;
-        Some((slopes, deviation))
-    };
-    let mut kept: Vec<usize> = (0..columns.len()).collect();
-    let (mut slopes, deviation) = fit(&kept)?;
-    for column in (0..columns.len()).rev() {
-        let fewer: Vec<usize> = kept.iter().copied().filter(|&own| own != column).collect();
-        if let Some(found) = fit(&fewer).filter(|found| found.1 <= NEEDED_RISE * deviation) {
-            (kept, slopes) = (fewer, found.0);
-        }
-    }
-    Some((kept, slopes))
 }

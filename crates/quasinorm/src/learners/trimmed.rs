@@ -184,6 +184,38 @@ impl Regression<'_> {
     }
 }
 
+/// A column is needed if the misses are this many times as large without it.
+const NEEDED_RISE: f64 = 3.0;
+
+/// The columns that the fit to some `rows` needs, and their slopes (backward elimination). Where inputs
+/// obey a law among themselves, a fit to all of them has slopes that cancel only until they are rounded.
+/// Misses within the `tolerance` count as none.
+pub(crate) fn fewest_columns(
+    columns: &[Vec<f64>],
+    labels: &[f64],
+    rows: &[usize],
+    tolerance: f64,
+) -> Option<(Vec<usize>, Vec<f64>)> {
+    let fit = |kept: &[usize]| {
+        let columns: Vec<f64> = kept.iter().flat_map(|&own| columns[own].clone()).collect();
+        let regression = Regression { columns: &columns, labels };
+        let slopes = regression.least_squares(rows)?;
+        let deviation = sound_deviation(pick(&regression.residuals(&slopes), rows)).0;
+        Some((slopes, deviation))
+    };
+    let mut kept: Vec<usize> = (0..columns.len()).collect();
+    let (mut slopes, deviation) = fit(&kept)?;
+    for column in (0..columns.len()).rev() {
+        let fewer: Vec<usize> = kept.iter().copied().filter(|&own| own != column).collect();
+        if let Some(found) =
+            fit(&fewer).filter(|found| found.1 <= tolerance.max(NEEDED_RISE * deviation))
+        {
+            (kept, slopes) = (fewer, found.0);
+        }
+    }
+    Some((kept, slopes))
+}
+
 #[test]
 fn a_far_cluster_of_a_third_of_the_rows_is_left_out() {
     let x: Vec<f64> = (0..60)

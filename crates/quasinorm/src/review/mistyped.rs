@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use quasinorm_judge::{Cause, Expectation, Rival, shifted};
+use quasinorm_judge::{Cause, Expectation, Rival, digits_undone, shifted};
 use quasinorm_table::Values;
 
 use crate::error::Result;
@@ -12,6 +12,8 @@ use crate::prepare::{Inputs, Kind};
 
 /// The prior share of an input's cells that have one kind of slip.
 const SLIP_SHARE: f64 = 3e-4;
+/// Such a kind, as a point that is one place off, has this share of all the slips.
+const KIND_SHARE: f64 = 0.12;
 /// A slip is tried only if it makes the cell this many times likelier. With many inputs, some slip
 /// of an ordinary cell would explain any label.
 const LEAST_GAIN: f64 = 30.0;
@@ -62,7 +64,7 @@ pub(super) fn rivals(
     Ok(rivals)
 }
 
-/// For each number that the model leans on, its likeliest slip, if that is likely enough.
+/// For each number that the model leans on, its likeliest slip of scale or sign, and its slips of a digit, if they are likely enough.
 fn trials(target: &Target, inputs: Inputs<'_>, rows: &[usize]) -> Vec<Trial> {
     let mut trials = Vec::new();
     for index in target.judge.leaned_on() {
@@ -77,32 +79,49 @@ fn trials(target: &Target, inputs: Inputs<'_>, rows: &[usize]) -> Vec<Trial> {
             if given.is_nan() || given == 0.0 || Some(given) == *placeholder {
                 continue;
             }
+            let own_rarity = rarity(scaling.forward(given));
+            let relief = |original: f64| {
+                f64::from((range.0..=range.1).contains(&original)) * own_rarity
+                    / rarity(scaling.forward(original))
+            };
             let gain = |factor: f64| {
                 let original = given / factor;
-                let is_in_range = (range.0..=range.1).contains(&original);
-                let ratio = density(scaling.forward(original)) / density(scaling.forward(given));
+
                 let is_count = given.fract() == 0.0 && given.abs() < SMALL_COUNT;
                 let crowding =
                     if is_count { factor.abs().recip().min(1.0) } else { factor.abs().recip() };
-                if is_in_range { ratio * crowding } else { 0.0 }
+                relief(original) * crowding
             };
             let of_powers = POWERS.map(|power| (Some(power), gain(libm::exp10(f64::from(power)))));
             let best = of_powers
                 .into_iter()
                 .chain([(None, gain(-1.0))])
                 .max_by(|a, b| a.1.total_cmp(&b.1));
+            let mut tried = None;
             if let Some((power, gain)) = best.filter(|best| best.1 >= LEAST_GAIN) {
-                let value = power.map_or(-given, |power| shifted(given, -power));
+                let value = *tried.insert(power.map_or(-given, |power| shifted(given, -power)));
                 trials.push(Trial { place, column, value, gain });
+            }
+            let originals =
+                if own_rarity >= LEAST_GAIN { digits_undone(given) } else { Vec::new() };
+            for (value, chance) in originals {
+                if relief(value) >= LEAST_GAIN && tried != Some(value) {
+                    trials.push(Trial {
+                        place,
+                        column,
+                        value,
+                        gain: relief(value) * chance / KIND_SHARE,
+                    });
+                }
             }
         }
     }
     trials
 }
 
-/// That of a standardised input, but for a constant factor. It is Student's t with three degrees of
-/// freedom, whose tails leave room for a skewed column's true extremes.
-fn density(z: f64) -> f64 {
+/// How many times rarer a standardised cell is than one in the middle of its column. The density is Student's t with
+/// three degrees of freedom, whose tails leave room for a skewed column's true extremes.
+pub(crate) fn rarity(z: f64) -> f64 {
     let fall = 1.0 + z * z / 3.0;
-    (fall * fall).recip()
+    fall * fall
 }

@@ -1,6 +1,6 @@
 //! Everything that is known of each label, and what to do about it.
 
-mod mistyped;
+pub(crate) mod mistyped;
 pub(crate) mod outside;
 
 use quasinorm_judge::{Cause, Verdict};

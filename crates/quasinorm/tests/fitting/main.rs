@@ -1,6 +1,7 @@
 //! The estimator, on tables that are made here.
 
 mod accuracy;
+mod audit;
 mod awkward;
 mod classes;
 mod decisions;

@@ -5,6 +5,7 @@
 //! dominate it, and labels that are wrong at random leave the order of the classes as it is.
 
 mod conclusion;
+pub(crate) mod contest;
 pub(super) mod limits;
 mod plan;
 

@@ -1,22 +1,23 @@
 //! Which learners train on the classes, and their stack.
 
-use quasinorm_judge::{ClassLabels, LabelScale};
-use quasinorm_stats::{mix, weighted_mean};
+use quasinorm_judge::ClassLabels;
+use quasinorm_stats::mix;
 
 use crate::blend::Blend;
 use crate::cross_validation::cross_validate;
 use crate::error::Result;
+use crate::fit::classes::contest::Contest;
 use crate::fit::state::{Candidate, Role};
 use crate::fit::survey::{Context, relevance, trainable};
 use crate::learners::Stagewise;
 use crate::learners::adam::{Adam, style::Style};
 use crate::learners::constant::Constant;
-use crate::learners::lesson::{Lesson, Relevance};
+use crate::learners::lesson::Lesson;
 use crate::learners::linear::Linear;
 use crate::learners::trees::Trees;
 use crate::model::classes::{Blends, learnt_classes, shares};
 use crate::parallel;
-use crate::policy::{Allowed, GivenLoss, Roster};
+use crate::policy::{Allowed, Roster};
 use crate::stack::Errors;
 use crate::stored::members::Storable;
 
@@ -26,16 +27,6 @@ pub(super) struct Stack<'a> {
     weights: Vec<f64>,
     /// One for each learnt class. All have the same kinds of candidate.
     pub(super) contests: Vec<Contest>,
-}
-
-/// One class against the rest.
-pub(super) struct Contest {
-    /// They are 1 in its rows, and −1 in the others.
-    labels: Vec<f64>,
-    /// Their deviation.
-    deviation: f64,
-    relevance: Relevance,
-    pub(super) candidates: Vec<Candidate>,
 }
 
 /// Trains and stacks the candidates.
@@ -52,22 +43,10 @@ pub(super) fn follow<'a>(context: Context<'a>, labels: ClassLabels<'_>) -> Resul
     Ok(stack)
 }
 
-/// A class's noise is at least this share of its labels' deviation. The typical residual says less, since most rows
-/// of a rare class's contest are plain, and a ridge that followed it would be far too weak.
-const LEAST_NOISE: f64 = 0.7;
-
 impl<'a> Stack<'a> {
     fn new(context: Context<'a>, count: usize, weights: Vec<f64>) -> Self {
         let dataset = context.dataset;
-        let contest = |class: usize| {
-            let sign = |&label: &f64| if label == class as f64 { 1.0 } else { -1.0 };
-            let labels: Vec<f64> = dataset.labels.iter().map(sign).collect();
-            let mean = weighted_mean(dataset.rows.shuffled.iter().map(|&row| (labels[row], 1.0)));
-            let deviation = (1.0 - mean * mean).max(1.0 / dataset.size() as f64).sqrt();
-            let relevance =
-                Relevance { inputs: (0..dataset.inputs.len()).collect(), by_fold: Vec::new() };
-            Contest { labels, deviation, relevance, candidates: Vec::new() }
-        };
+        let contest = |class: usize| Contest::new(dataset, class);
         Self {
             context,
             weights: trainable(dataset, weights),
@@ -120,20 +99,7 @@ impl<'a> Stack<'a> {
     }
 
     fn lesson<'b>(&'b self, contest: &'b Contest) -> Lesson<'b> {
-        let Context { dataset, policy, report, .. } = self.context;
-        Lesson {
-            dataset,
-            labels: &contest.labels,
-            weights: &self.weights,
-            is_clean: true,
-            scale: LabelScale::IDENTITY,
-            given_loss: GivenLoss { exponent: Some(2.0), ..policy.loss },
-            noise: contest.deviation,
-            least_noise: LEAST_NOISE * contest.deviation,
-            relevance: &contest.relevance,
-            seed: policy.seed,
-            report,
-        }
+        contest.lesson(self.context, &self.weights)
     }
 
     /// Trains one more kind of candidate on every class.
@@ -208,11 +174,5 @@ impl<'a> Stack<'a> {
             finished.collect::<Result<_>>().map(Blend)
         };
         parallel::each(&self.contests, blend).map(Blends)
-    }
-}
-
-impl Contest {
-    fn chosen(&self) -> impl Iterator<Item = &Candidate> {
-        self.candidates.iter().filter(|candidate| candidate.share > 0.0)
     }
 }
