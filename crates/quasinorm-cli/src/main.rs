@@ -16,12 +16,13 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use commands::{apply, fit, generate, predict, score};
+use commands::{apply, audit, fit, generate, predict, score};
 
 const EXAMPLES: &str = "Examples:
   quasinorm generate -o demo.csv
   quasinorm fit demo.csv --review review.xlsx --report report.html
   quasinorm apply review.xlsx -o clean.csv
+  quasinorm audit demo.csv --cells cells.csv
   quasinorm predict model.ron demo.csv --interval 0.9
   quasinorm score model.ron demo.csv";
 
@@ -31,6 +32,8 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     /// Fit a model to a table, and find its wrong rows
     Fit(Box<fit::Arguments>),
+    /// Find the wrong cells in every column of a table
+    Audit(audit::Arguments),
     /// Carry out a review's decisions, and write the clean table
     Apply(apply::Arguments),
     /// Add a model's predictions to a table
@@ -47,11 +50,12 @@ enum Command {
     },
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
+fn run(command: Command) -> anyhow::Result<ExitCode> {
     interrupt::clean_up_on_interrupt()?;
     silence_caught_panics();
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Audit(arguments) => return audit::run(&arguments),
         Command::Apply(arguments) => apply::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Score(arguments) => score::run(&arguments),
@@ -61,7 +65,8 @@ fn run(command: Command) -> anyhow::Result<()> {
             clap_complete::generate(shell, &mut Command::command(), "quasinorm", &mut script);
             Ok(std::io::stdout().write_all(&script)?)
         }
-    }
+    }?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Whether the reader of our output has gone away, as `head` does.
@@ -96,6 +101,6 @@ fn main() -> ExitCode {
             text::tell("error", format_args!("{error:#}"));
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
+        outcome => outcome.unwrap_or(ExitCode::SUCCESS),
     }
 }

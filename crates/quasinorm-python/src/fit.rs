@@ -17,7 +17,7 @@ use crate::settings::{Reading, Settings};
 use crate::worker::{Link, Refusal, run};
 
 /// What the summary calls the table.
-const SOURCE: &str = "a data frame";
+pub(crate) const SOURCE: &str = "a data frame";
 
 #[pyclass(frozen, module = "quasinorm._core")]
 pub(crate) struct Fit {

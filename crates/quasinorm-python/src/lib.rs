@@ -2,6 +2,7 @@
 //! interface, which is private.
 #![cfg(feature = "extension")]
 
+mod audit;
 mod columns;
 mod edits;
 mod fit;
@@ -13,5 +14,7 @@ mod worker;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{edits::read_edits, fit::Fit, model::Model, outside::review_predictions};
+    use super::{
+        audit::Audit, edits::read_edits, fit::Fit, model::Model, outside::review_predictions,
+    };
 }

@@ -19,11 +19,22 @@ pub(crate) const RUN: &str = "a run of flagged rows";
 
 /// The groups that a fit has found for a target. No row is in two, and none has been decided on.
 pub(crate) fn found(training: &Training, fit: &Fit, target: usize) -> Vec<Together> {
-    let mut is_taken = vec![false; training.inputs.rows()];
+    let (classes, is_taken) =
+        (fit.model.classes(target).unwrap_or_default(), vec![false; training.inputs.rows()]);
+    among(training, target, classes, &fit.targets[target].groups, is_taken)
+}
+
+/// The same from these groups, without the rows that are taken already.
+pub(crate) fn among(
+    training: &Training,
+    target: usize,
+    classes: &[String],
+    found: &[Group],
+    mut is_taken: Vec<bool>,
+) -> Vec<Together> {
     training.decisions[target].iter().for_each(|(row, _)| is_taken[*row] = true);
     let mut groups = Vec::new();
-    for Group { finding, rows, .. } in &fit.targets[target].groups {
-        let classes = fit.model.classes(target).unwrap_or_default();
+    for Group { finding, rows, .. } in found {
         let Some(words) = in_words(training, classes, *finding) else { continue };
         let rows: Vec<usize> = rows.iter().copied().filter(|&row| !is_taken[row]).collect();
         if rows.len() > 1 {

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod audience;
+mod audit;
 mod cause;
 mod checklist;
 mod groups;
@@ -14,6 +15,7 @@ mod text;
 mod unusual;
 
 pub use audience::Audience;
+pub use audit::{AuditReview, AuditSummary};
 pub use checklist::ToCheck;
 pub use predictions::{Wanted, predictions};
 pub use review::{REVIEW_COVERAGE, ReviewedRows, TrainingReview};

@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod audit;
 mod choice;
 
 use std::fmt;
 use std::ops::ControlFlow;
 
+pub use audit::{AuditJob, AuditRequest};
 pub use choice::Choice;
 use quasinorm::{Activation, Effort, Fit, Progress, Regressor, Solver, TargetScale};
 use quasinorm_table::message::Flag;

@@ -28,7 +28,7 @@ pub use message::Message;
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 pub use read::{
     Batch, Batches, Decided, Edit, Note, Options, Reason, Roles, Table, TextEncoding, Training,
-    Unreadable, is_number,
+    Unreadable, Whole, is_number,
 };
 pub use schema::{Column, DateOrder, Decimal, Encoding, Notation, Schema, Zone};
 pub use values::Values;

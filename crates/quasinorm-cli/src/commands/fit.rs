@@ -1,16 +1,15 @@
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use quasinorm::{Fit, Progress};
 use quasinorm_report::Summary;
 use quasinorm_request::Outcome;
 use quasinorm_table::Training;
 
-use super::{MAX_MODEL_BYTES, Threads};
+use super::{MAX_MODEL_BYTES, Threads, named_files, spinner};
 use crate::lists::Lists;
 use crate::outliers::{Outlier, Outliers};
 use crate::output::{self, Contents};
@@ -62,10 +61,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut summary_stream = output::summary_stream(is_standard_taken, *json)?;
     arguments.threads.start()?;
 
-    let spinner = ProgressBar::new_spinner()
-        .with_style(ProgressStyle::with_template("{spinner} {elapsed} {msg}")?);
-    let spinner = spinner.with_message("reading").with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
+    let spinner = spinner()?;
     let source = data.display().to_string();
     let mut data = Data::new(data, &arguments.reading, &arguments.roles.to_library())
         .context(source.clone())?;
@@ -105,16 +101,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     output::write_all(results)?;
 
     summary.notes(*verbose).iter().for_each(|note| tell("note", note));
-    let files = [
+    let files = named_files([
         ("Review", lists.review.as_ref()),
         ("Outliers", lists.outliers.as_ref()),
         ("Report", report.as_ref()),
         ("Model", Some(output)),
-    ];
-    let files: Vec<_> = files
-        .into_iter()
-        .filter_map(|(heading, path)| Some((heading, path?.display().to_string())))
-        .collect();
+    ]);
     let text = if *json {
         summary.json(&output.display().to_string())
     } else {

@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub(crate) mod apply;
+pub(crate) mod audit;
 pub(crate) mod fit;
 pub(crate) mod generate;
 pub(crate) mod predict;
@@ -8,8 +9,10 @@ pub(crate) mod score;
 
 use std::io::Read;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use quasinorm::{Column, Encoding, Model, Schema};
 use quasinorm_report::UnusualRows;
 use quasinorm_table::{Batches, Table};
@@ -33,6 +36,25 @@ impl Threads {
             .use_current_thread()
             .build_global()?)
     }
+}
+
+/// A line on a terminal that shows how the work goes, until it is dropped.
+fn spinner() -> Result<ProgressBar> {
+    let spinner = ProgressBar::new_spinner()
+        .with_style(ProgressStyle::with_template("{spinner} {elapsed} {msg}")?);
+    let spinner = spinner.with_message("reading").with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    Ok(spinner)
+}
+
+/// The files that were asked for, each with its heading in a summary.
+fn named_files<const N: usize>(
+    files: [(&'static str, Option<&PathBuf>); N],
+) -> Vec<(&'static str, String)> {
+    files
+        .into_iter()
+        .filter_map(|(heading, path)| Some((heading, path?.display().to_string())))
+        .collect()
 }
 
 /// A model, and a table to use it on.

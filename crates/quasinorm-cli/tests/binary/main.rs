@@ -1,5 +1,6 @@
 //! The real binary, on small files written here.
 
+mod audit;
 mod classes;
 mod columns;
 mod commands;

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from ._apply import apply, changes
+from ._audit import Audit, audit
 from ._classifier import QuasinormClassifier
 from ._errors import find_label_errors, review
 from ._estimator import QuasinormWarning
@@ -12,11 +13,13 @@ from ._regressor import QuasinormRegressor
 from ._report import Report
 
 __all__ = [
+    "Audit",
     "QuasinormClassifier",
     "QuasinormRegressor",
     "QuasinormWarning",
     "Report",
     "apply",
+    "audit",
     "changes",
     "find_label_errors",
     "load",

@@ -112,7 +112,7 @@ class Estimator(BaseEstimator):
         is_flat = self._is_one_target(y)
         is_named = any(isinstance(label, str) for label in labels_of(X) or [])
         self._adopt(fit.model, inputs.names, is_named, is_flat)
-        self._report = Report(fit, inputs, repr(self), threads)
+        self._report = Report.of_fit(fit, inputs, repr(self), threads)
         self.review_ = self._framed(X, review)
         self.rows_to_check_ = fit.rows_to_check[0] if is_flat else fit.rows_to_check
         self.expected_error_ = fit.expected_errors[0] if is_flat else np.array(fit.expected_errors)

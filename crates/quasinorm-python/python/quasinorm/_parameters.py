@@ -62,10 +62,14 @@ def training(given: dict[str, Any]) -> dict[str, Any]:
         settings[name] = optional(number, name, given)
     settings["activation"] = optional(word, "activation", given)
     settings["restarts"] = optional(count, "restarts", given)
-    settings["valid"] = [number("a value in valid", value) for value in as_list(given["valid"])]
+    settings["valid"] = valid(given["valid"])
     widths = [count("a width in hidden", width) for width in as_list(given["hidden"])]
     settings["hidden"] = None if given["hidden"] is None else widths
     return settings
+
+
+def valid(values: Any) -> list[float]:
+    return [number("a value in valid", value) for value in as_list(values)]
 
 
 def column_names(name: str, value: Any, names: list[str]) -> list[str]:

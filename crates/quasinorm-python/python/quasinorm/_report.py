@@ -1,4 +1,4 @@
-"""The page about a fit."""
+"""The page about a fit or an audit."""
 
 import html
 from os import PathLike
@@ -13,10 +13,15 @@ from ._frames import Table, free_name
 
 
 class Report:
-    """A self-contained page about a fit. A notebook shows it, and `save` writes it."""
+    """A self-contained page about a fit or an audit. A notebook shows it, and `save` writes it."""
 
-    def __init__(self, fit: _core.Fit, inputs: Table, recipe: str, threads: int) -> None:
-        """Use `QuasinormRegressor.report`."""
+    def __init__(self, text: str) -> None:
+        """Use the `report` of an estimator, or of an audit."""
+        self._text = text
+        self._undrawn: tuple[Any, ...] | None = None
+
+    @classmethod
+    def of_fit(cls, fit: _core.Fit, inputs: Table, recipe: str, threads: int) -> "Report":
         shown = {
             inputs.names[position]: inputs.texts(position, fit.suspects)
             for position in fit.id_columns
@@ -27,9 +32,10 @@ class Report:
             name = free_name(str(index.name or "index"), shown)
             shown = {name: [as_text(label) for label in index[fit.suspects]]} | shown
         names, ids = list(shown), [list(row) for row in zip(*shown.values(), strict=True)]
-        self._text = ""
+        report = cls("")
         # Drawing takes a good part of a quick fit's time, so it waits until it is needed.
-        self._undrawn: tuple[Any, ...] | None = (fit, recipe, names, ids, threads)
+        report._undrawn = (fit, recipe, names, ids, threads)
+        return report
 
     @property
     def html(self) -> str:

@@ -54,7 +54,7 @@ class TrainingTable:
 
     def settings(self) -> dict[str, Any]:
         """The roles. A column whose type is categorical is read as that."""
-        declared = [name for name in self.declared if name != self.roles["time"]]
+        declared = [name for name in self.declared if name != self.roles.get("time")]
         return self.roles | {"categorical": self.roles["categorical"] + declared}
 
 

@@ -1,6 +1,7 @@
 //! The HTML report. A user's text reaches the page, and its plots, only through the templates,
 //! which escape it.
 
+pub(crate) mod audit;
 mod axis;
 mod confusions;
 mod dates;
@@ -38,18 +39,37 @@ const MOST_RECIPE_CHARACTERS: usize = 20_000;
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page {
-    /// The table's name, without and with its folders.
-    file: String,
-    source: String,
+    origin: Origin,
     targets: Vec<Section>,
     omitted_targets: usize,
     notes: Vec<Message>,
     table: Vec<Line>,
     routine_notes: Vec<Message>,
+
+    audience: Audience,
+}
+
+/// Where a page came from.
+struct Origin {
+    /// The table's name, without and with its folders.
+    file: String,
+    source: String,
     recipe: String,
     version: &'static str,
     seed: u64,
-    audience: Audience,
+}
+
+impl Origin {
+    fn new(source: &str, recipe: &str, seed: u64) -> Self {
+        // A recipe may be code, so its line breaks are kept.
+        let recipe = match recipe.char_indices().nth(MOST_RECIPE_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &recipe[..end]),
+            None => recipe.into(),
+        };
+        let file = Path::new(source).file_name().and_then(OsStr::to_str).unwrap_or(source);
+        let [file, source] = [file, source].map(|name| shortened(name, MOST_SOURCE_CHARACTERS));
+        Self { file, source, recipe, version: env!("CARGO_PKG_VERSION"), seed }
+    }
 }
 
 /// All that is said of one target.
@@ -129,23 +149,14 @@ fn importances(summary: &Summary<'_>, target: usize) -> Vec<Importance> {
 pub(crate) fn page(summary: &Summary<'_>, recipe: &str, seed: u64) -> Result<String> {
     let count = summary.fit.targets.len();
     let sections = (0..count.min(MOST_TARGETS)).map(|target| section(summary, target));
-    // A recipe may be code, so its line breaks are kept.
-    let recipe = match recipe.char_indices().nth(MOST_RECIPE_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &recipe[..end]),
-        None => recipe.into(),
-    };
-    let file = Path::new(summary.source).file_name().and_then(OsStr::to_str);
     let page = Page {
-        file: shortened(file.unwrap_or(summary.source), MOST_SOURCE_CHARACTERS),
-        source: shortened(summary.source, MOST_SOURCE_CHARACTERS),
+        origin: Origin::new(summary.source, recipe, seed),
         targets: sections.collect::<Result<_>>()?,
         omitted_targets: count.saturating_sub(MOST_TARGETS),
         notes: summary.notes.one_of_each_kind(),
         table: summary.table_lines(true),
         routine_notes: summary.notes.routine(),
-        recipe,
-        version: env!("CARGO_PKG_VERSION"),
-        seed,
+
         audience: summary.audience,
     };
     page.render().map_err(|error| Error::Drawing(error.to_string()))

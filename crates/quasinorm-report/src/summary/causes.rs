@@ -38,30 +38,35 @@ pub(super) fn by_count(
     schema: &Schema,
     target: usize,
 ) -> String {
+    let causes: Vec<Option<Cause>> = reviews.iter().map(|review| review.cause).collect();
+    let counts = tally(&causes, |kind| shared_phrase(kind, schema, target));
+    if reviews.len() < flagged {
+        format!("among the worst {}, {counts}", reviews.len())
+    } else {
+        counts
+    }
+}
+
+/// Each kind among some `causes` with its count, the commonest first. `phrase` words those of one kind.
+pub(crate) fn tally(causes: &[Option<Cause>], phrase: impl Fn(&[Cause]) -> Message) -> String {
     let mut kinds: Vec<Vec<Cause>> = Vec::new();
-    for cause in reviews.iter().filter_map(|review| review.cause) {
+    for &cause in causes.iter().flatten() {
         match kinds.iter_mut().find(|kind| discriminant(&kind[0]) == discriminant(&cause)) {
             Some(kind) => kind.push(cause),
             None => kinds.push(vec![cause]),
         }
     }
     kinds.sort_by_key(|kind| Reverse(kind.len()));
-    let mut counts: Vec<String> = kinds
-        .iter()
-        .map(|kind| format!("{} ({})", shared_phrase(kind, schema, target), kind.len()))
-        .collect();
-    let unexplained = reviews.iter().filter(|review| review.cause.is_none()).count();
+
+    let mut counts: Vec<String> =
+        kinds.iter().map(|kind| format!("{} ({})", phrase(kind), kind.len())).collect();
+    let unexplained = causes.iter().filter(|cause| cause.is_none()).count();
     if kinds.is_empty() {
         counts.push("none is evident".into());
     } else if unexplained > 0 {
         counts.push(format!("no evident cause ({unexplained})"));
     }
-    let counts = counts.join(", ");
-    if reviews.len() < flagged {
-        format!("among the worst {}, {counts}", reviews.len())
-    } else {
-        counts
-    }
+    counts.join(", ")
 }
 
 /// The phrase of some causes of one kind. Their details are left out if they differ, or belong to one row.

@@ -2,11 +2,11 @@
 
 use crate::text::{accuracy, as_typed, percentage, rounded};
 use quasinorm::{
-    Activation, Component, Decision, Diagnosis, ExpectedError, Features, Structure, TargetScale,
-    Validation, Values,
+    Activation, Component, Decision, Diagnosis, ExpectedError, Features, Schema, Structure,
+    TargetScale, Validation, Values,
 };
-use quasinorm_table::message;
 use quasinorm_table::message::{Flag, MOST_NAMES, Message, Part, counted, listed, quoted};
+use quasinorm_table::{Training, message};
 
 use super::{Summary, causes, formula};
 use crate::notes::has_shifted;
@@ -19,7 +19,7 @@ const LINES_TO_CHECK: usize = 12;
 pub(crate) type Line = (&'static str, Message);
 
 /// The texts, with the heading beside the first.
-pub(super) fn headed<T>(heading: &'static str, texts: Vec<T>) -> Vec<(&'static str, T)> {
+pub(crate) fn headed<T>(heading: &'static str, texts: Vec<T>) -> Vec<(&'static str, T)> {
     std::iter::once(heading).chain(std::iter::repeat("")).zip(texts).collect()
 }
 
@@ -60,15 +60,7 @@ impl Summary<'_> {
     /// The decisions so far, and the rows to decide on next.
     fn decision_lines(&self, target: usize) -> Vec<Line> {
         let (decisions, mut lines) = (&self.training.decisions[target], Vec::new());
-        if !decisions.is_empty() {
-            let [real, wrong] = [Decision::Real, Decision::Wrong]
-                .map(|kind| decisions.iter().filter(|own| own.1 == kind).count());
-            let corrected = decisions.len() - real - wrong;
-            lines.push((
-                "Decisions",
-                format!("{real} real, {wrong} wrong and {corrected} corrected").into(),
-            ));
-        }
+        lines.extend(decisions_line(decisions.iter()));
         let mut next = self.lines_to_check(target);
         next.truncate(LINES_TO_CHECK);
         if !next.is_empty() {
@@ -199,14 +191,7 @@ impl Summary<'_> {
     pub(crate) fn table_lines(&self, is_verbose: bool) -> Vec<Line> {
         let training = self.training;
         let used = training.inputs.rows();
-        let rows = counted(used + training.unlabelled, "row");
-        let columns = counted(training.file_width, "column");
-        let header = if self.schema.unnamed_columns.is_some() { ", no header" } else { "" };
-        let mut lines = vec![(
-            "Read",
-            message![rows, " of ", columns, " (", training.format.clone(), header, ")"],
-        )];
-
+        let mut lines = vec![read_line(training, self.schema)];
         let names = self.input_names();
         let inputs = match names.len() {
             0 => "none, so each label is judged by the other labels alone".into(),
@@ -275,4 +260,27 @@ fn is_network(part: &Component) -> bool {
 
 fn share(part: f64) -> String {
     format!("{:.0}%", 100.0 * part)
+}
+
+/// The size and the kind of the file.
+pub(crate) fn read_line(training: &Training, schema: &Schema) -> Line {
+    let rows = counted(training.inputs.rows() + training.unlabelled, "row");
+    let columns = counted(training.file_width, "column");
+    let header = if schema.unnamed_columns.is_some() { ", no header" } else { "" };
+    ("Read", message![rows, " of ", columns, " (", training.format.clone(), header, ")"])
+}
+
+/// How many decisions there are of each kind, if there are any.
+pub(crate) fn decisions_line<'a>(
+    decisions: impl Iterator<Item = &'a (usize, Decision)> + Clone,
+) -> Option<Line> {
+    let [real, wrong] = [Decision::Real, Decision::Wrong]
+        .map(|kind| decisions.clone().filter(|own| own.1 == kind).count());
+    let all = decisions.count();
+    (all > 0).then(|| {
+        (
+            "Decisions",
+            format!("{real} real, {wrong} wrong and {} corrected", all - real - wrong).into(),
+        )
+    })
 }

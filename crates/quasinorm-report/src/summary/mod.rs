@@ -1,12 +1,12 @@
 //! What a fit found, how far to trust it, and how it was made.
 
-mod causes;
+pub(crate) mod causes;
 mod confusions;
 mod formula;
 mod json;
-mod lines;
+pub(crate) mod lines;
 mod listed;
-mod terminal;
+pub(crate) mod terminal;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -70,21 +70,7 @@ impl<'a> Summary<'a> {
     /// The columns that best identify a row: ids first, then names and other free text, the group,
     /// and what the user dropped.
     pub fn id_columns(&self) -> Vec<String> {
-        let training = self.training;
-        let reason = |name: &String| {
-            training.notes.iter().find_map(|note| match note {
-                Note::LeftOut { columns, reason, .. } if columns.contains(name) => Some(*reason),
-                _ => None,
-            })
-        };
-        let left_out = |wanted: Option<Reason>| {
-            training.left_out.iter().filter(move |name| reason(name) == wanted)
-        };
-        let all = left_out(Some(Reason::Identifier))
-            .chain(left_out(Some(Reason::FreeText)))
-            .chain(&training.group)
-            .chain(left_out(None));
-        all.take(MOST_IDS).cloned().collect()
+        id_columns(self.training)
     }
 
     /// The training rows that the report shows, in ascending order.
@@ -189,4 +175,22 @@ impl<'a> Summary<'a> {
     pub(crate) fn main_inputs(&self, target: usize, most: usize) -> Vec<(&Column, f64)> {
         self.ranked_inputs(target).into_iter().filter(|input| input.1 > 0.0).take(most).collect()
     }
+}
+
+/// As [`Summary::id_columns`].
+pub(crate) fn id_columns(training: &Training) -> Vec<String> {
+    let reason = |name: &String| {
+        training.notes.iter().find_map(|note| match note {
+            Note::LeftOut { columns, reason, .. } if columns.contains(name) => Some(*reason),
+            _ => None,
+        })
+    };
+    let left_out = |wanted: Option<Reason>| {
+        training.left_out.iter().filter(move |name| reason(name) == wanted)
+    };
+    let all = left_out(Some(Reason::Identifier))
+        .chain(left_out(Some(Reason::FreeText)))
+        .chain(&training.group)
+        .chain(left_out(None));
+    all.take(MOST_IDS).cloned().collect()
 }

@@ -2,6 +2,7 @@
 
 use super::lines::headed;
 use super::{Line, Summary};
+use crate::Audience;
 use crate::text::rounded;
 use quasinorm_table::message::{quoted, shortened};
 
@@ -23,13 +24,22 @@ pub(super) fn text(summary: &Summary<'_>, files: &[(&str, String)], is_verbose: 
             summary.error_lines(target),
             summary.method_lines(target, is_verbose),
         ];
-        text.extend(lines.iter().flatten().map(|line| wrapped(summary, line)));
+        text.extend(lines.iter().flatten().map(|line| wrapped(summary.audience, line)));
         text.push('\n');
     }
-    // A file's name stays on one line, to be copied.
+    text + &footer(summary.audience, summary.source, &summary.table_lines(is_verbose), files)
+}
+
+/// The lines on the table, and on the `files` that were written. A file's name stays on one line, to be copied.
+pub(crate) fn footer(
+    audience: Audience,
+    source: &str,
+    table: &[Line],
+    files: &[(&str, String)],
+) -> String {
     let file = |(heading, name): &(&str, String)| beside(heading, &shortened(name, usize::MAX));
-    text += &file(&("Table", summary.source.into()));
-    text.extend(summary.table_lines(is_verbose).iter().map(|line| wrapped(summary, line)));
+    let mut text = file(&("Table", source.into()));
+    text.extend(table.iter().map(|line| wrapped(audience, line)));
     text.extend(files.iter().map(file));
     text
 }
@@ -63,8 +73,8 @@ fn beside(heading: &str, text: &str) -> String {
 }
 
 /// The line, broken after commas so that a name stays with its figure.
-fn wrapped(summary: &Summary<'_>, (heading, message): &Line) -> String {
-    let text = summary.audience.text(message);
+pub(crate) fn wrapped(audience: Audience, (heading, message): &Line) -> String {
+    let text = audience.text(message);
     let mut rows: Vec<String> = Vec::new();
     for clause in text.split_inclusive(", ") {
         let length = clause.trim_end().chars().count();

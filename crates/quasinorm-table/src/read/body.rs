@@ -19,7 +19,7 @@ pub(super) struct Body {
     pub(super) weights: Vec<f64>,
     pub(super) lines: Vec<u64>,
     pub(super) unlabelled: usize,
-    /// One for each target.
+    /// One for each column that is judged.
     pub(super) deciders: Vec<Option<DecidedRows>>,
 }
 
@@ -46,9 +46,9 @@ impl Body {
             weights: Vec::new(),
             lines: Vec::new(),
             unlabelled: 0,
-            deciders: cast.targets.iter().map(decided).collect(),
+            deciders: cast.judged().iter().map(decided).collect(),
         };
-        let mut totals = Totals::new(&cast.targets, columns, rows);
+        let mut totals = Totals::new(cast.judged(), columns, rows);
         // Among classes, `NA` may be one. That is settled once all are known.
         let has_words = |&target: &usize| {
             let count = |kind: Cell| {
@@ -65,7 +65,8 @@ impl Body {
             };
             if totals.is_total(columns, &record) {
                 rows.note_total(record.line);
-            } else if cast.targets.iter().all(is_gap)
+            } else if !cast.targets.is_empty()
+                && cast.targets.iter().all(is_gap)
                 && !body.deciders.iter().flatten().any(|(decider, _)| decider.is_decided(&record))
             {
                 body.unlabelled += 1;

@@ -50,6 +50,7 @@ mod tests;
 mod totals;
 mod training;
 mod units;
+mod whole;
 mod words;
 
 use crate::Decimal;
@@ -62,3 +63,4 @@ pub use options::{Options, TextEncoding};
 pub use roles::Roles;
 pub use table::Table;
 pub use training::Training;
+pub use whole::Whole;

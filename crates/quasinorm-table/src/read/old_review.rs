@@ -54,7 +54,13 @@ impl OldReview {
         let position = |name: &str| names.iter().position(|own| own == name);
         let unusual_inputs = position(UNUSUAL_INPUTS);
         let mut review = Self::default();
-        for (target, columns) in by_target {
+        for (target, mut columns) in by_target {
+            // A review that has no bounds may follow columns of the user's that are named so.
+            let predicted =
+                columns.iter().find(|column| column.1 == "_predicted").map_or(0, |column| column.0);
+            columns.retain(|(column, ending)| {
+                *column >= predicted || !["_lower", "_upper"].contains(ending)
+            });
             let with = |ending: &str| Some(columns.iter().find(|column| column.1 == ending)?.0);
             let has = |ending: &str| with(ending).is_some();
             // The two bounds are one sign between them.
@@ -98,6 +104,7 @@ fn a_review_is_told_from_columns_with_like_names() {
     };
     assert_eq!(find("x,y,y_p_wrong,unusual_inputs"), (vec![1], vec![2, 3]));
     assert_eq!(find("y,y_predicted,y_lower,y_upper,x"), (vec![0], vec![1, 2, 3]));
+    assert_eq!(find("y,y_lower,y_predicted,y_p_wrong"), (vec![0], vec![2, 3]));
     assert_eq!(find("renamed,y_score,y_flagged,y_suggested"), (vec![], vec![1, 2, 3]));
     assert_eq!(
         find("pay,pay_lower,pay_upper,price,price_predicted,credit_score"),

@@ -47,10 +47,37 @@ pub(super) struct Cast {
 
 impl Roles {
     pub(super) fn cast(&self, columns: &Columns) -> Result<Cast, Error> {
+        let mut cast = self.find(columns)?;
+        cast.take_inputs(columns);
+        if cast.targets.is_empty() {
+            cast.targets =
+                columns.review.targets.iter().copied().filter(|&own| cast.is_free(own)).collect();
+            cast.inputs.retain(|input| !cast.targets.contains(input));
+        }
+        if cast.targets.is_empty() {
+            cast.choose_target(columns)?;
+        }
+        cast.check_targets(columns)?;
+        cast.check_input_count()?;
+        Ok(cast)
+    }
+
+    /// The cast in which the targets are inputs too.
+    pub(super) fn cast_whole(&self, columns: &Columns) -> Result<Cast, Error> {
+        let mut cast = self.find(columns)?;
+        let targets = std::mem::take(&mut cast.targets);
+        cast.kept.extend(&targets);
+        cast.take_inputs(columns);
+        cast.check_input_count()?;
+        Ok(Cast { targets, ..cast })
+    }
+
+    /// The columns that are named, as yet without the inputs.
+    fn find(&self, columns: &Columns) -> Result<Cast, Error> {
         let find = |names: &[String]| {
             names.iter().map(|name| columns.find(name)).collect::<Result<Vec<usize>, Error>>()
         };
-        let mut cast = Cast {
+        let cast = Cast {
             inputs: Vec::new(),
             targets: find(&self.targets)?,
             dropped: find(&self.drop)?,
@@ -62,13 +89,6 @@ impl Roles {
             time: find(self.time.as_slice())?.pop(),
         };
         cast.check_group_and_time(columns)?;
-        cast.inputs = (0..columns.names.len()).filter(|&column| cast.is_input(column)).collect();
-        cast.set_aside(columns);
-        if cast.targets.is_empty() {
-            cast.choose_target(columns)?;
-        }
-        cast.check_targets(columns)?;
-        cast.check_input_count()?;
         Ok(cast)
     }
 }
@@ -84,23 +104,26 @@ impl Cast {
         self.group != Some(input) && self.time != Some(input)
     }
 
-    /// Takes a review's columns and pandas' unnamed index from the inputs, and the review's targets
-    /// too unless others were asked for.
-    fn set_aside(&mut self, columns: &Columns) {
-        let (names, review) = (&columns.names, columns.review.clone());
-        let is_free = |column: &usize| self.is_input(*column) && self.is_ordinary(*column);
+    fn is_free(&self, column: usize) -> bool {
+        self.is_input(column) && self.is_ordinary(column)
+    }
+
+    /// Makes an input of every column without a role, but for a review's and pandas' unnamed index.
+    fn take_inputs(&mut self, columns: &Columns) {
+        let names = &columns.names;
         let index = (0..names.len()).filter(|&column| names[column].starts_with("__index_level_"));
-        let added = (index.map(|column| (column, Reason::Identifier)))
-            .chain(review.added.into_iter().map(|column| (column, Reason::Review)))
-            .filter(|(column, _)| is_free(column) && !self.kept.contains(column));
-        let (added, reviewed) =
-            (added.collect(), review.targets.into_iter().filter(is_free).collect());
-        self.set_aside = added;
-        if self.targets.is_empty() {
-            self.targets = reviewed;
-        }
-        let is_aside = |input: &usize| self.set_aside.iter().any(|(column, _)| column == input);
-        self.inputs.retain(|input| !is_aside(input) && !self.targets.contains(input));
+        self.set_aside = (index.map(|column| (column, Reason::Identifier)))
+            .chain(columns.review.added.iter().map(|&column| (column, Reason::Review)))
+            .filter(|(column, _)| self.is_free(*column) && !self.kept.contains(column))
+            .collect();
+        let is_aside = |input: usize| self.set_aside.iter().any(|(column, _)| *column == input);
+        self.inputs =
+            (0..names.len()).filter(|&column| self.is_input(column) && !is_aside(column)).collect();
+    }
+
+    /// The columns whose sums show a row of totals, and whose decisions count: the targets, or all if there are none.
+    pub(super) fn judged(&self) -> &[usize] {
+        if self.targets.is_empty() { &self.inputs } else { &self.targets }
     }
 
     /// The last ordinary input becomes the target, unless it has no name: then it is more likely a remark.

@@ -62,7 +62,7 @@ impl Totals {
         Self { sums: no_sums(), ..totals }
     }
 
-    /// Whether the next row is a total. The last of its labels decides.
+    /// Whether the next row is a total: one of its labels sums several, or its last repeats the only one above.
     pub(super) fn is_total(&mut self, columns: &Columns, record: &Record) -> bool {
         if record.is_total || self.sums.is_empty() {
             return record.is_total;
@@ -74,9 +74,11 @@ impl Totals {
         let caption =
             (0..record.len()).map(|column| record.word(column)).find(|cell| is_caption(cell));
         if let Some(caption) = caption {
-            let last =
-                self.sums.iter().rev().find_map(|(target, sums)| Some((label(*target)?, sums)));
-            let sum = last.and_then(|(label, sums)| sums.iter().find(|sum| sum.equals(label)));
+            let labels =
+                self.sums.iter().rev().filter_map(|(target, sums)| Some((label(*target)?, sums)));
+            let mut sums = labels.map(|(label, sums)| sums.iter().find(|sum| sum.equals(label)));
+            let last = sums.next().flatten();
+            let sum = last.into_iter().chain(sums.flatten()).find(|sum| sum.terms > 1).or(last);
             let lead = self.leads.entry(caption.to_owned()).or_default();
             *lead += if sum.is_some() { 1 } else { -1 };
             if let Some(sum) = sum {

@@ -8,6 +8,7 @@ use super::columns::Columns;
 use super::decided::Classes;
 use super::limits::{MAX_VALUES, MIN_ROWS, too_many_values};
 use super::note::merge;
+use super::roles::Cast;
 use super::tally::{Tally, Verdict};
 use super::units::{PERCENT, is_currency_sign};
 use super::{Note, Reason, Roles, Table};
@@ -57,8 +58,12 @@ impl Table<'_> {
     /// Rows of totals are left out, and so are columns of ids, of free text or of an earlier review.
     /// A few cells that are not of their column's type are gaps. The notes say which.
     pub fn read_training(self, roles: &Roles) -> Result<Training, Error> {
+        let cast = roles.cast(&self.columns)?;
+        self.read_cast(&cast)?.without_unreadable_rows()
+    }
+
+    pub(super) fn read_cast(self, cast: &Cast) -> Result<Training, Error> {
         let Self { columns, mut rows, format, .. } = self;
-        let cast = roles.cast(&columns)?;
         if rows
             .declared_count()
             .is_some_and(|rows| rows.saturating_mul(cast.inputs.len()) > MAX_VALUES)
@@ -67,7 +72,8 @@ impl Table<'_> {
         }
         let name = |&column: &usize| columns.names[column].clone();
         let Body { inputs, targets, weights, lines, unlabelled, deciders } =
-            Body::read(&mut rows, &columns, &cast)?;
+            Body::read(&mut rows, &columns, cast)?;
+        let mut deciders = deciders.into_iter();
         let empty = columns.empty_frame(Arc::from(lines));
         let mut training = Training {
             inputs: empty.clone(),
@@ -86,19 +92,24 @@ impl Table<'_> {
             training.take(name(column), Verdict::LeaveOut(*reason));
         }
         let mut errors = Vec::new();
-        for (tally, decider) in targets.into_iter().zip(deciders) {
+        for (tally, decider) in targets.into_iter().zip(&mut deciders) {
             let column = tally.column;
             errors.extend(training.take_target(&columns, tally, decider).err());
             training.remember_notation(&columns, column, None);
         }
         for tally in inputs {
-            let (column, zone) = (tally.column, tally.zone());
+            let (column, zone, decided) = (tally.column, tally.zone(), deciders.next());
             match tally.verdict(&mut training.notes) {
                 // The margin beside a table needs no note.
                 Ok(Verdict::LeaveOut(Reason::Empty)) if columns.is_unnamed(column) => {
                     training.left_out.push(name(&column))
                 }
-                Ok(verdict) => training.take(name(&column), verdict),
+                Ok(mut verdict) => {
+                    if let (Verdict::Use(values), Some(decided)) = (&mut verdict, decided) {
+                        errors.extend(training.take_decisions(&columns, values, decided).err());
+                    }
+                    training.take(name(&column), verdict)
+                }
                 Err(error) => errors.push(error),
             }
             training.remember_notation(&columns, column, zone);
@@ -106,7 +117,7 @@ impl Table<'_> {
         Error::all(errors)?;
         training.notes = merge(training.notes);
         training.check_rows_and_inputs()?;
-        training.without_unreadable_rows()
+        Ok(training)
     }
 }
 
@@ -169,7 +180,7 @@ impl Training {
         Ok(self)
     }
 
-    /// Adds one target, with the decisions in its `decided` rows. A correction fills a gap as a real label.
+    /// Adds one target, with the decisions in its `decided` rows.
     fn take_target(
         &mut self,
         columns: &Columns,
@@ -181,6 +192,18 @@ impl Training {
             context: message!["in the target, which ", Flag::Target, " chooses"],
             cause: Box::new(cause),
         })?;
+        self.take_decisions(columns, &mut labels, decided)?;
+        self.labels.push(name, labels);
+        Ok(())
+    }
+
+    /// Adds the decisions on one column's `labels`. A correction fills a gap as a real label.
+    fn take_decisions(
+        &mut self,
+        columns: &Columns,
+        labels: &mut Values,
+        decided: Option<DecidedRows>,
+    ) -> Result<(), Error> {
         let mut decisions = Vec::new();
         if let Some((mut decider, records)) = decided {
             if let Values::Categories(classes) = &labels {
@@ -198,7 +221,6 @@ impl Training {
             }
             decider.check(columns)?;
         }
-        self.labels.push(name, labels);
         self.decisions.push(decisions);
         Ok(())
     }

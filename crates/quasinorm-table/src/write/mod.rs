@@ -68,6 +68,8 @@ pub struct Style {
     pub is_packed: bool,
     /// Whether text has commas as its own separator, decimal points and distinct names, whatever the table had.
     pub is_plain: bool,
+    /// Whether a workbook marks just the cell `NAME` where an added `NAME_flagged` holds, and not its whole row.
+    pub marks_cells: bool,
 }
 
 impl Style {
@@ -173,7 +175,9 @@ impl<'a> Writer<'a> {
                 )?)
             }
             #[cfg(feature = "xlsx")]
-            (Format::Workbook, _) => Box::new(workbook::Workbook::new(output, &form, added)?),
+            (Format::Workbook, _) => {
+                Box::new(workbook::Workbook::new(output, style, &form, added)?)
+            }
             #[cfg(feature = "parquet")]
             (Format::Parquet, _) => parquet::sink(output, &form, added)?,
             #[allow(unreachable_patterns, reason = "it is reached only without some feature")]

@@ -39,9 +39,10 @@ pub(super) fn write(
         let values = || entries.iter().map(|entry| entry.cells.get(cell).and_then(Option::as_ref));
         let look = look(values().flatten());
         // Separators and added zeros make a number longer than it prints.
-        let length = |value: &Value| {
-            value.to_string().chars().count()
-                + if matches!(value, Value::Number(_)) { 4 } else { 1 }
+        let decimals = decimals(values().flatten()).unwrap_or(0).min(MOST_DECIMALS);
+        let length = |value: &Value| match value {
+            Value::Number(number) => format!("{number:.decimals$}").len() * 4 / 3 + 1,
+            Value::Text(text) => text.chars().count() + 1,
         };
         let width =
             values().flatten().map(length).fold(name.chars().count() + BUTTON_WIDTH, usize::max);
@@ -84,15 +85,17 @@ pub(super) fn write(
     Ok(())
 }
 
+/// The most decimals that any of the numbers among these values has.
+fn decimals<'a>(values: impl Iterator<Item = &'a Value>) -> Option<usize> {
+    let numbers = values.filter(|value| matches!(value, Value::Number(_)));
+    numbers.map(|number| number.to_string().split('.').nth(1).map_or(0, str::len)).max()
+}
+
 /// A column's numbers have their thousands separated, unless they may be years, and as many decimals as the longest needs.
-fn look<'a>(values: impl Iterator<Item = &'a Value>) -> Format {
-    let numbers: Vec<f64> = values
-        .filter_map(|value| if let Value::Number(number) = value { Some(*number) } else { None })
-        .collect();
-    let decimals =
-        numbers.iter().map(|number| number.to_string().split('.').nth(1).map_or(0, str::len)).max();
-    let are_years = numbers.iter().all(|number| (1500.0..=2200.0).contains(number));
-    match decimals {
+fn look<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Format {
+    let is_no_year = |value: &Value| matches!(value, Value::Number(number) if !(1500.0..=2200.0).contains(number));
+    let are_years = !values.clone().any(is_no_year);
+    match decimals(values) {
         Some(0) if are_years => Format::new().set_align(FormatAlign::Right),
         None => Format::new().set_align(FormatAlign::Left).set_indent(1),
         Some(0) => Format::new().set_num_format("#,##0").set_align(FormatAlign::Right),

@@ -8,7 +8,7 @@ use std::io::Write;
 
 use rust_xlsxwriter::{DataValidation, Format, XlsxError};
 
-use super::{Output, Sink};
+use super::{Output, Sink, Style};
 use crate::caught::caught;
 use crate::checklist::Key;
 use crate::message;
@@ -23,6 +23,8 @@ pub(super) struct Workbook<'a> {
     book: rust_xlsxwriter::Workbook,
     /// The look of a cell with each number format, in a marked row or in another.
     looks: HashMap<(Option<NumberFormat>, bool), Format>,
+    /// If single cells are marked, each of the table's columns with the added one that says where.
+    marks: Option<Vec<Option<usize>>>,
     last_column: u16,
     last_row: u32,
     /// The columns of decisions, and if there are any, each row's line and key.
@@ -59,6 +61,7 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
 impl<'a> Workbook<'a> {
     pub(super) fn new(
         output: Output<'a>,
+        style: Style,
         form: &Form,
         added: &[(String, Added)],
     ) -> Result<Self, Error> {
@@ -92,9 +95,18 @@ impl<'a> Workbook<'a> {
             .filter(is_decisions)
             .map(|(_, column)| column)
             .collect();
+        let flags: HashMap<&str, usize> = added
+            .iter()
+            .zip(0..)
+            .filter_map(|((name, _), place)| Some((name.strip_suffix("_flagged")?, place)))
+            .collect();
+        let marks = style
+            .marks_cells
+            .then(|| form.names.iter().map(|name| flags.get(name.as_str()).copied()).collect());
         Ok(Self {
             output,
             book,
+            marks,
             looks: HashMap::new(),
             last_column,
             last_row: 0,
@@ -113,9 +125,12 @@ impl<'a> Workbook<'a> {
         let is_from_text = form.dialect.delimiter.is_some();
         for row in 0..batch.inputs().rows() {
             self.last_row += 1;
-            let is_marked = added.iter().any(
-                |(_, cells)| matches!(cells, Added::Truths(truths) if truths[row] == Some(true)),
-            );
+            let holds = |place: usize| matches!(&added[place].1, Added::Truths(truths) if truths[row] == Some(true));
+            let is_row_marked = (0..added.len()).any(holds);
+            let is_marked = |column: u16| match &self.marks {
+                Some(marks) => marks.get(usize::from(column)).copied().flatten().is_some_and(holds),
+                None => is_row_marked,
+            };
             let own = (0..form.names.len())
                 .map(|column| own_cell(form.cell(batch, row, column), is_from_text));
             let new = added.iter().map(|(_, cells)| added_cell(cells, row));
@@ -127,7 +142,7 @@ impl<'a> Workbook<'a> {
                 } else if Key::is_figure(name) {
                     add_to_key(&mut key.figures, name, value);
                 }
-                let look = self.looks.entry((format, is_marked)).or_insert_with_key(look);
+                let look = self.looks.entry((format, is_marked(column))).or_insert_with_key(look);
                 match write_cell(sheet, (self.last_row, column), value, look) {
                     Err(XlsxError::MaxStringLengthExceeded) => {
                         return Err(too_long(batch.records[row].line, name));
