@@ -20,6 +20,7 @@ fn supported() -> Vec<(&'static str, Level)> {
     if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
         levels.push(("avx2", Level::Avx2));
         if is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512dq")
             && is_x86_feature_detected!("avx512vl")
         {
@@ -43,6 +44,12 @@ pub fn instruction_set() -> &'static str {
 /// Whether there are 32 registers of 512 bits, and not 16 shorter ones. A kernel may size its tiles by it.
 pub fn has_wide_registers() -> bool {
     CHOSEN.0 == "avx512"
+}
+
+/// Whether AVX2's instructions may be used.
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn has_avx2() -> bool {
+    !matches!(CHOSEN.1, Level::Baseline)
 }
 
 /// Runs `kernel(output)`, compiled for the best instruction set of this CPU.
@@ -86,7 +93,7 @@ fn avx2<T: ?Sized, R>(output: &mut T, kernel: impl FnOnce(&mut T) -> R) -> R {
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma,avx512f,avx512dq,avx512vl")]
+#[target_feature(enable = "avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")]
 fn avx512<T: ?Sized, R>(output: &mut T, kernel: impl FnOnce(&mut T) -> R) -> R {
     kernel(output)
 }

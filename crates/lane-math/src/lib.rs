@@ -3,11 +3,13 @@
 
 pub mod lane;
 mod level;
+mod members;
 mod product;
 mod sum;
 mod tiles;
 
 pub use level::{has_wide_registers, instruction_set, vectorize};
+pub use members::members;
 pub use product::{PANEL_STEP, Panel, add_row_dots, combine_rows};
 pub use sum::{dot, sum};
 pub use tiles::{add_gram, add_many_row_dots, combine_many_rows};

@@ -3,6 +3,9 @@
 use solver_core::Error;
 use solver_core::driver::require;
 
+/// The rows that go through a tree together. Their leaves, a byte each, stay in the registers.
+pub(crate) const BLOCK: usize = 256;
+
 /// A table of features, each cut into at most 255 bins. Bin 0 is a gap.
 #[derive(Clone, Debug)]
 pub struct Bins {
@@ -12,6 +15,7 @@ pub struct Bins {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Feature {
+    /// Padded with gaps to a whole number of blocks.
     pub(crate) bins: Vec<u8>,
     /// One more than the greatest bin.
     pub(crate) size: usize,
@@ -42,11 +46,12 @@ impl Bins {
         self.rows
     }
 
-    fn with(mut self, bins: Vec<u8>, is_ordered: bool) -> Result<Self, Error> {
+    fn with(mut self, mut bins: Vec<u8>, is_ordered: bool) -> Result<Self, Error> {
         require::length("a feature", bins.len(), self.rows)?;
         let fits = u32::try_from(self.rows).is_ok();
         require::count("the number of rows", self.rows, fits, "below 2^32")?;
         let size = 1 + usize::from(bins.iter().copied().max().unwrap_or(Self::GAP));
+        bins.resize(self.rows.next_multiple_of(BLOCK), Self::GAP);
         self.features.push(Feature { bins, size, is_ordered });
         Ok(self)
     }

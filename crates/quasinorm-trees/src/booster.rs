@@ -6,8 +6,9 @@ use rand_chacha::ChaCha8Rng;
 use solver_core::Error;
 use solver_core::driver::require;
 
+use crate::bins::BLOCK;
 use crate::grower::{Grower, Growth};
-use crate::tree::Partition;
+use crate::partition::Partition;
 use crate::{Bins, Forest, Tree};
 
 /// The settings of a run.
@@ -119,15 +120,11 @@ impl Booster {
             &rows.iter().map(|&row| labels[row as usize]).collect::<Vec<_>>(),
         )?;
         let base = self.base.unwrap_or(median);
-        let mut watched: Vec<u32> = watched.iter().map(|&row| row as u32).collect();
-        watched.sort_unstable();
-        watched.dedup();
         Ok(Run {
             settings: self.clone(),
             bins,
             labels,
             rows,
-            watched,
             terms: weights.iter().map(|&weight| [0.0, weight as f32]).collect(),
             curvatures: vec![0.0; bins.rows()],
             predictions: vec![base; bins.rows()],
@@ -135,7 +132,7 @@ impl Booster {
             forest: Forest { base, trees: Vec::new() },
             random: ChaCha8Rng::seed_from_u64(self.seed),
             grower: Grower::default(),
-            partitions: Default::default(),
+            sample: Partition::default(),
         })
     }
 }
@@ -148,7 +145,7 @@ pub struct Run<'a> {
     labels: &'a [f64],
     /// The rows with a weight.
     rows: Vec<u32>,
-    watched: Vec<u32>,
+
     /// Each row's weight times the loss's slope, and its weight.
     terms: Vec<[f32; 2]>,
     /// Each row's weight times ρ′(r)/r.
@@ -158,8 +155,8 @@ pub struct Run<'a> {
     forest: Forest,
     random: ChaCha8Rng,
     grower: Grower,
-    /// The rows in the current tree's sample, and the other rows.
-    partitions: [Partition; 2],
+    /// The rows that the current tree sees.
+    sample: Partition,
 }
 
 /// A leaf's value is shrunk to 0 as if by this many more rows.
@@ -181,20 +178,26 @@ impl Run<'_> {
             most_leaves: self.settings.leaves,
             least_weight: self.settings.least_weight,
         };
-        let splits = self.grower.grow(&growth, &mut self.partitions[0]);
+        let splits = self.grower.grow(&growth, &mut self.sample);
 
-        let [sampled, others] = &mut self.partitions;
         let mut leaves: Vec<LeafSums> = (0..=splits.len())
-            .map(|leaf| LeafSums::of(sampled.leaf(leaf), &self.terms, &self.curvatures))
+            .map(|leaf| LeafSums::of(self.sample.leaf(leaf), &self.terms, &self.curvatures))
             .collect();
         let values = leaves.iter().map(|leaf| (self.settings.rate * leaf.step()) as f32).collect();
         let tree = Tree { splits, values };
-        sampled.add(&tree.values, &mut self.predictions);
-        tree.apply(self.bins, others, &mut self.predictions);
-
-        for (index, leaf) in leaves.iter_mut().enumerate() {
-            let pulls = others.leaf(index).iter().map(|&row| self.terms[row as usize][0]);
-            leaf.unseen_pull = pulls.map(f64::from).sum();
+        leaves.iter_mut().for_each(|leaf| leaf.unseen_pull = -leaf.pull);
+        for (block, (predictions, terms)) in
+            self.predictions.chunks_mut(BLOCK).zip(self.terms.chunks(BLOCK)).enumerate()
+        {
+            tree.sort(
+                self.bins,
+                block,
+                predictions.iter_mut().zip(terms),
+                |(prediction, term), leaf| {
+                    *prediction += f64::from(tree.values[leaf]);
+                    leaves[leaf].unseen_pull += f64::from(term[0]);
+                },
+            );
         }
         self.credit_features(&tree, leaves);
         self.forest.trees.push(tree);
@@ -236,17 +239,7 @@ impl Run<'_> {
         let mut draws = vec![0; self.rows.len()];
         self.random.fill_bytes(&mut draws);
         let limit = (256.0 * self.settings.row_share).ceil() as u16;
-        // The sample fills the list from the front, and the others fill a second one, without a branch.
-        let (mut sampled, mut others) = (self.rows.clone(), self.rows.clone());
-        let mut count = 0;
-        for (index, (&row, &draw)) in self.rows.iter().zip(&draws).enumerate() {
-            sampled[count] = row;
-            others[index - count] = row;
-            count += usize::from(u16::from(draw) < limit);
-        }
-        self.partitions[0].reset(sampled[..count].iter().copied());
-        let others = &others[..self.rows.len() - count];
-        self.partitions[1].reset(others.iter().chain(&self.watched).copied());
+        self.sample.reset(&self.rows, draws.into_iter().map(|draw| u16::from(draw) < limit));
     }
 
     fn sample_features(&mut self) -> Vec<u32> {

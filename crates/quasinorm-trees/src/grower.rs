@@ -1,7 +1,8 @@
 //! Growing one tree, the most rewarding leaf first.
 
-use crate::histogram::{Offer, Search, Slot, Sums, accumulate, slots};
-use crate::tree::Partition;
+use crate::histogram::{ANY_BIN, Slot, Sums, accumulate, run_up, slots, subtract};
+use crate::partition::Partition;
+use crate::search::{Offer, Search};
 use crate::{Bins, Split};
 
 /// What one tree is grown from.
@@ -61,9 +62,7 @@ impl Grower {
             self.histograms.swap(old, larger);
             self.fill(smaller, length, &slots, growth.terms, partition.leaf(smaller));
             let mut remainder = std::mem::take(&mut self.histograms[larger]);
-            for (whole, &part) in remainder.iter_mut().zip(&self.histograms[smaller]) {
-                *whole = *whole - part;
-            }
+            subtract(&mut remainder[..length], &self.histograms[smaller]);
             self.histograms[larger] = remainder;
 
             leaves.push(examine(leaves[old].total - offer.staying, &self.histograms[new]));
@@ -81,13 +80,14 @@ impl Grower {
         rows: &[u32],
     ) {
         let histogram = &mut self.histograms[leaf];
-        histogram.clear();
-        histogram.resize(length, Sums::default());
+        histogram.resize(histogram.len().max(length + ANY_BIN), Sums::default());
+        histogram[..length].fill(Sums::default());
         for rows in rows.chunks(GATHERED_ROWS) {
             self.gathered.clear();
             self.gathered.extend(rows.iter().map(|&row| widen(terms[row as usize])));
             accumulate(histogram, slots, rows, &self.gathered);
         }
+        run_up(histogram, slots);
     }
 }
 
@@ -110,16 +110,23 @@ fn best_split(search: &Search, slots: &[Slot<'_>], histogram: &[Sums]) -> Option
     if search.total.weight < 2.0 * search.least_weight {
         return None;
     }
-    let mut best: Option<(u32, Offer)> = None;
-    for slot in slots {
-        let bins = &histogram[slot.offset..][..slot.feature.size];
-        if let Some(offer) = search.best(bins, slot.feature.is_ordered)
-            && offer.gain > best.map_or(0.0, |(_, best)| best.gain)
-        {
-            best = Some((slot.index, offer));
-        }
-    }
-    best
+    lane_math::vectorize(
+        &mut (),
+        #[inline(always)]
+        |()| {
+            let mut best: Option<(u32, Offer)> = None;
+            for slot in slots {
+                let (bins, bar) = (
+                    &histogram[slot.offset..][..slot.feature.size],
+                    best.map_or(0.0, |(_, best)| best.gain),
+                );
+                if let Some(offer) = search.best(bins, slot.feature.is_ordered, bar) {
+                    best = Some((slot.index, offer));
+                }
+            }
+            best
+        },
+    )
 }
 
 fn most_rewarding(leaves: &[Leaf]) -> Option<(usize, u32, Offer)> {

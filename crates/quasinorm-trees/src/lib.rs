@@ -4,6 +4,9 @@ mod bins;
 mod booster;
 mod grower;
 mod histogram;
+mod partition;
+mod routing;
+mod search;
 mod tree;
 
 pub use bins::{Bins, Edges};
