@@ -27,8 +27,8 @@ pub struct Mlp {
     pub(crate) parameters: Buffer,
 }
 
-/// Rows in a pass that is not a training batch: enough to spread the cost of transposing the weights.
-const BLOCK_ROWS: usize = 128;
+/// Rows in a pass that is not a training batch: whole tiles, and few enough to stay in the cache.
+const BLOCK_ROWS: usize = 96;
 
 impl Mlp {
     /// A random start. Each layer keeps the variance of its inputs, and the embeddings start at 0.
@@ -91,6 +91,9 @@ impl Mlp {
         let (mut value, mut gradient) = (0.0, Buffer::zeros(self.parameters.len()));
         let weight = 1.0 / rows.count as f64;
         self.for_each_block(rows, |block, pass| {
+            if block[0] == 0 {
+                pass.transpose(self);
+            }
             value += pass.differentiate(
                 self,
                 |index| (labels[block[index]], weight),

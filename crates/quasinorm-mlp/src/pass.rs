@@ -58,30 +58,34 @@ impl Pass {
         let numbers = &mut self.units[0];
         numbers.reshape(chosen.len().next_multiple_of(TILE_ROWS) * first.padded_inputs);
         numbers.fill(0.0);
-        self.lookups.clear();
         for (&row, numbers) in chosen.iter().zip(numbers.chunks_exact_mut(first.padded_inputs)) {
             numbers[..first.inputs]
                 .copy_from_slice(&rows.numbers[row * first.inputs..][..first.inputs]);
-            let positions = &rows.positions[row * embeddings.len()..][..embeddings.len()];
-            for ((&embedding, &start), &position) in
-                embeddings.iter().zip(&shape.embedding_starts).zip(positions)
-            {
-                let lookup = |index: usize, share| Lookup {
-                    start: (start + index * first.padded_units) as u32,
-                    share,
-                };
-                let last = embedding.size() - 1;
-                let below = (position as u32 as usize).min(last);
+        }
+
+        let lookups_of =
+            |embedding: &Embedding| if let Embedding::Knots(_) = embedding { 2 } else { 1 };
+        let (each, mut place) = (embeddings.iter().map(lookups_of).sum::<usize>(), 0);
+        self.lookups.resize(each * chosen.len(), Lookup { start: 0, share: 0.0 });
+        for (column, (embedding, &start)) in
+            embeddings.iter().zip(&shape.embedding_starts).enumerate()
+        {
+            let (last, width) = (embedding.size() as u32 - 1, first.padded_units as u32);
+            let lookup = |index: u32, share| Lookup { start: start as u32 + index * width, share };
+            for (&row, lookups) in chosen.iter().zip(self.lookups.chunks_exact_mut(each)) {
+                let position = rows.positions[row * embeddings.len() + column];
+                let below = (position as u32).min(last);
                 if let Embedding::Knots(_) = embedding {
                     let fraction = (position - below as f32).clamp(0.0, 1.0);
-                    self.lookups.extend([
+                    lookups[place..][..2].copy_from_slice(&[
                         lookup(below, 1.0 - fraction),
                         lookup(last.min(below + 1), fraction),
                     ]);
                 } else {
-                    self.lookups.push(lookup(if hides() { 0 } else { below }, 1.0));
+                    lookups[place] = lookup(if hides() { 0 } else { below }, 1.0);
                 }
             }
+            place += lookups_of(embedding);
         }
     }
 
@@ -109,6 +113,13 @@ impl Pass {
         self.outputs.resize(self.count, 0.0);
         let (weights, bias) = (&parameters[shape.output.clone()], parameters[shape.output.end]);
         row_dots(&mut self.outputs, &self.units[shape.layers.len()], weights, bias);
+    }
+
+    /// Takes the weights that `differentiate` goes back through. It is needed whenever they have changed.
+    pub(crate) fn transpose(&mut self, Mlp { shape, parameters }: &Mlp) {
+        for (layer, transposed) in shape.layers.iter().zip(&mut self.transposed).skip(1) {
+            transpose(transposed, &parameters[layer.weights()], layer.padded_units);
+        }
     }
 
     /// Adds the gradient of the rows' weighted losses, and returns their sum.
@@ -153,7 +164,6 @@ impl Pass {
             add_transposed_product(&mut gradient[layer.weights()], inputs, derivatives, width);
             add_rows(&mut gradient[layer.biases()], derivatives, |_| 1.0);
             if let Some(earlier) = earlier.last_mut() {
-                transpose(&mut self.transposed[index], &parameters[layer.weights()], width);
                 earlier.reshape(inputs.len());
                 earlier.fill(0.0);
                 add_product(earlier, derivatives, &self.transposed[index], layer.padded_inputs);
@@ -176,10 +186,6 @@ fn strips(values: &[f32]) -> &[Strip] {
     values.as_chunks().0
 }
 
-fn strips_mut(values: &mut [f32]) -> &mut [Strip] {
-    values.as_chunks_mut().0
-}
-
 /// Sets row i of `matrix` to `factor(i) · pattern`.
 fn fill_rows(matrix: &mut [f32], pattern: &[f32], factor: impl Fn(usize) -> f32) {
     vectorize(
@@ -188,10 +194,8 @@ fn fill_rows(matrix: &mut [f32], pattern: &[f32], factor: impl Fn(usize) -> f32)
         |matrix| {
             for (index, row) in matrix.chunks_exact_mut(pattern.len()).enumerate() {
                 let factor = factor(index);
-                for (strip, pattern) in strips_mut(row).iter_mut().zip(strips(pattern)) {
-                    for lane in 0..TILE_COLUMNS {
-                        strip[lane] = factor * pattern[lane];
-                    }
+                for (value, &pattern) in row.iter_mut().zip(pattern) {
+                    *value = factor * pattern;
                 }
             }
         },
@@ -206,8 +210,9 @@ fn add_rows(sums: &mut [f32], matrix: &[f32], factor: impl Fn(usize) -> f32) {
         |sums| {
             for (index, row) in matrix.chunks_exact(sums.len()).enumerate() {
                 let factor = factor(index);
-                for (sums, row) in strips_mut(sums).iter_mut().zip(strips(row)) {
-                    add_scaled(sums, factor, row);
+                // Over strips, the compiler would gather one lane from each.
+                for (sum, &value) in sums.iter_mut().zip(row) {
+                    *sum = factor.mul_add(value, *sum);
                 }
             }
         },
@@ -284,20 +289,40 @@ fn scatter(
     lookups: &[Lookup],
     each: usize,
 ) {
-    vectorize(
-        gradient,
-        #[inline(always)]
-        |gradient| {
-            for (row, lookups) in derivatives.chunks_exact(width).zip(lookups.chunks_exact(each)) {
-                for lookup in lookups {
-                    let weights = &mut gradient[lookup.start as usize..][..width];
-                    for (weights, row) in strips_mut(weights).iter_mut().zip(strips(row)) {
-                        add_scaled(weights, lookup.share, row);
+    fn by_strips<const WIDTH: usize>(
+        gradient: &mut [f32],
+        derivatives: &[f32],
+        width: usize,
+        lookups: &[Lookup],
+        each: usize,
+    ) {
+        vectorize(
+            gradient,
+            #[inline(always)]
+            |gradient| {
+                for (row, lookups) in
+                    derivatives.chunks_exact(width).zip(lookups.chunks_exact(each))
+                {
+                    // The strip is copied, so that it stays in the registers.
+                    for (index, &strip) in row.as_chunks::<WIDTH>().0.iter().enumerate() {
+                        for &Lookup { start, share } in lookups {
+                            if let Some(weights) =
+                                gradient[start as usize + index * WIDTH..].first_chunk_mut()
+                            {
+                                add_scaled(weights, share, &strip);
+                            }
+                        }
                     }
                 }
-            }
-        },
-    );
+            },
+        );
+    }
+    match width {
+        _ if width.is_multiple_of(64) => {
+            by_strips::<64>(gradient, derivatives, width, lookups, each)
+        }
+        _ => by_strips::<TILE_COLUMNS>(gradient, derivatives, width, lookups, each),
+    }
 }
 
 fn transpose(transposed: &mut Buffer, matrix: &[f32], columns: usize) {

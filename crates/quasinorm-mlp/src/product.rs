@@ -43,66 +43,105 @@ fn by_width<const TRANSPOSED: bool>(
     }
 }
 
+/// The rows of the tallest tile, which fills three quarters of the registers.
+const TALL: usize = 6;
+
+/// A strip of this many terms of the right side stays in the first cache.
+const PANEL_TERMS: usize = 128;
+
+/// Some terms of one strip of the right side, copied side by side. In a wide matrix they would compete for few places in the cache.
+#[repr(align(64))]
+struct Panel<const WIDTH: usize>([[f32; WIDTH]; PANEL_TERMS]);
+
 fn tiles<const WIDTH: usize, const TRANSPOSED: bool>(
     output: &mut [f32],
     left: &[f32],
     right: &[f32],
     columns: usize,
 ) {
-    let (rows, terms) = (output.len() / columns, right.len() / columns);
-    let strips = columns / WIDTH;
-    let right = right.as_chunks::<WIDTH>().0;
-    vectorize(
-        output,
-        #[inline(always)]
-        |output| {
-            let output = output.as_chunks_mut::<WIDTH>().0;
-            for (band, output) in output.chunks_exact_mut(TILE_ROWS * strips).enumerate() {
-                for strip in 0..strips {
-                    let mut tile: [[f32; WIDTH]; TILE_ROWS] = [
-                        output[strip],
-                        output[strips + strip],
-                        output[2 * strips + strip],
-                        output[3 * strips + strip],
-                    ];
-                    if TRANSPOSED {
-                        let (left, bands) = (left.as_chunks::<TILE_ROWS>().0, rows / TILE_ROWS);
-                        for term in 0..terms {
-                            add_outer(
-                                &mut tile,
-                                left[term * bands + band],
-                                &right[term * strips + strip],
-                            );
-                        }
-                    } else {
-                        let left = &left[band * TILE_ROWS * terms..];
-                        let (a, b) = (&left[..terms], &left[terms..][..terms]);
-                        let (c, d) = (&left[2 * terms..][..terms], &left[3 * terms..][..terms]);
-                        for term in 0..terms {
-                            let factors = [a[term], b[term], c[term], d[term]];
-                            add_outer(&mut tile, factors, &right[term * strips + strip]);
-                        }
+    let (rows, terms, strips) = (output.len() / columns, right.len() / columns, columns / WIDTH);
+    let (output, right) = (output.as_chunks_mut::<WIDTH>().0, right.as_chunks::<WIDTH>().0);
+    let stride = if TRANSPOSED { rows } else { terms };
+    if strips == 1 {
+        return Factors { left, stride, right, strips }.add_strip::<TRANSPOSED>(output, rows);
+    }
+    let mut panel = Panel([[0.0; WIDTH]; PANEL_TERMS]);
+    for first in (0..terms).step_by(PANEL_TERMS) {
+        let (left, panel) = (
+            &left[first * if TRANSPOSED { stride } else { 1 }..],
+            &mut panel.0[..PANEL_TERMS.min(terms - first)],
+        );
+        for strip in 0..strips {
+            vectorize(
+                panel,
+                #[inline(always)]
+                |panel| {
+                    for (term, values) in panel.iter_mut().enumerate() {
+                        *values = right[(first + term) * strips + strip];
                     }
-                    for row in 0..TILE_ROWS {
-                        output[row * strips + strip] = tile[row];
-                    }
-                }
-            }
-        },
-    );
+                },
+            );
+            Factors { left, stride, right: panel, strips }
+                .add_strip::<TRANSPOSED>(&mut output[strip..], rows);
+        }
+    }
 }
 
-#[inline(always)]
-fn add_outer<const WIDTH: usize>(
-    tile: &mut [[f32; WIDTH]; TILE_ROWS],
-    factors: [f32; TILE_ROWS],
-    values: &[f32; WIDTH],
-) {
-    let [a, b, c, d] = tile;
-    add_scaled(a, factors[0], values);
-    add_scaled(b, factors[1], values);
-    add_scaled(c, factors[2], values);
-    add_scaled(d, factors[3], values);
+/// The left side of a product, whose rows lie `stride` apart, and one strip of the right. The output's rows have this many `strips`.
+#[derive(Clone, Copy)]
+struct Factors<'a, const WIDTH: usize> {
+    left: &'a [f32],
+    stride: usize,
+    right: &'a [[f32; WIDTH]],
+    strips: usize,
+}
+
+impl<const WIDTH: usize> Factors<'_, WIDTH> {
+    /// Adds their product to the first strip of each of these `rows`.
+    fn add_strip<const TRANSPOSED: bool>(self, output: &mut [[f32; WIDTH]], rows: usize) {
+        // Tall tiles come in pairs, which leaves whole short ones.
+        let in_tall_tiles = rows - rows % (2 * TALL);
+        vectorize(
+            output,
+            #[inline(always)]
+            |output| {
+                for first in (0..in_tall_tiles).step_by(TALL) {
+                    self.add_tile::<TALL, TRANSPOSED>(output, first);
+                }
+                for first in (in_tall_tiles..rows).step_by(TILE_ROWS) {
+                    self.add_tile::<TILE_ROWS, TRANSPOSED>(output, first);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn add_tile<const HEIGHT: usize, const TRANSPOSED: bool>(
+        self,
+        output: &mut [[f32; WIDTH]],
+        first: usize,
+    ) {
+        let Self { left, stride, right, strips } = self;
+        // A loop over the rows would not be unrolled, and the tile would leave the registers.
+        macro_rules! for_rows {
+            ($($row:literal $sums:ident $factors:ident),*) => {
+                $(
+                    let mut $sums = if $row < HEIGHT { output[(first + $row) * strips] } else { [0.0; WIDTH] };
+                    let $factors = if $row < HEIGHT && !TRANSPOSED { &left[(first + $row) * stride..][..right.len()] } else { &[] };
+                )*
+                for (term, values) in right.iter().enumerate() {
+                    let column = if TRANSPOSED { &left[term * stride + first..][..HEIGHT] } else { &[] };
+                    $(if $row < HEIGHT {
+                        add_scaled(&mut $sums, if TRANSPOSED { column[$row] } else { $factors[term] }, values);
+                    })*
+                }
+                $(if $row < HEIGHT {
+                    output[(first + $row) * strips] = $sums;
+                })*
+            };
+        }
+        for_rows!(0 sums_0 left_0, 1 sums_1 left_1, 2 sums_2 left_2, 3 sums_3 left_3, 4 sums_4 left_4, 5 sums_5 left_5);
+    }
 }
 
 /// `sums += factor · values`.
@@ -119,7 +158,7 @@ pub(crate) fn add_scaled<const WIDTH: usize>(
 
 #[test]
 fn every_tile_gives_the_bits_of_the_plain_sum() {
-    let (rows, terms, columns) = (8, 12, 64);
+    let (rows, terms, columns) = (20, 140, 64);
     let values =
         |count: usize| (0..count).map(|i| (i * i % 17) as f32 / 7.0 - 1.0).collect::<Vec<_>>();
     let (left, right) = (values(rows * terms), values(terms * columns));

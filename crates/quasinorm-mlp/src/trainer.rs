@@ -130,6 +130,7 @@ impl Trainer {
             let batch = &order[first..first + size];
             pass.load(&network.shape, rows, batch, || categories.draw(&mut random));
             pass.forward(network);
+            pass.transpose(network);
             let label_and_weight =
                 |index: usize| (labels[batch[index]], weights[batch[index]] / size as f64);
             let value = pass.differentiate(network, label_and_weight, loss, &mut adam.gradient);
