@@ -25,6 +25,9 @@ pub(crate) struct Decimal {
 
 impl Decimal {
     pub(crate) fn new(mut mantissa: i64, mut place: i32) -> Self {
+        while mantissa != 0 && mantissa % 10_000 == 0 {
+            (mantissa, place) = (mantissa / 10_000, place + 4);
+        }
         while mantissa != 0 && mantissa % 10 == 0 {
             (mantissa, place) = (mantissa / 10, place + 1);
         }
@@ -33,6 +36,12 @@ impl Decimal {
 
     /// The digits of a finite value.
     pub(crate) fn of(value: f64) -> Self {
+        // With an exact power of ten, one product is near enough to its digits. Printing is ten times slower.
+        let is_whole =
+            |&power: &i64| value.abs() * power as f64 >= TENS[MOST_DIGITS as usize - 1] as f64;
+        if let Some(decimals @ 1..) = TENS.iter().position(is_whole) {
+            return Self::new((value * TENS[decimals] as f64).round() as i64, -(decimals as i32));
+        }
         let text = format!("{value:.*e}", MOST_DIGITS as usize - 1).replace('.', "");
         let (digits, power) = text.split_once('e').unwrap_or_default();
         let power: i32 = power.parse().unwrap_or(0);

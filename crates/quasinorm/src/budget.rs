@@ -3,6 +3,7 @@
 use solver_core::driver::require;
 
 use crate::error::Result;
+
 use crate::settings::Effort;
 
 /// The most inputs that a fit takes, and the most parameters in one network.
@@ -28,7 +29,7 @@ pub(crate) fn check_parameters(count: usize) -> Result<()> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
-    /// The number of folds. Six divide evenly among two, three or six cores.
+    /// The number of folds.
     pub(crate) folds: usize,
     /// The rows from which the quick trees, the judge and the stack are estimated.
     pub(crate) sample_rows: usize,
@@ -51,6 +52,11 @@ pub(crate) struct Budget {
     pub(crate) importance_trials: usize,
 }
 
+/// Up to this many rows, each fold needs all that it can get, and six folds and long forests cost little.
+const SMALL_TABLE: usize = 2000;
+/// The sample is one row of so many, within this range. A larger table has rarer oddities to find, and can pay for that.
+const ROWS_A_SAMPLED_ONE: usize = 5;
+const SAMPLE_RANGE: (usize, usize) = (4000, 10_000);
 /// Beyond this many rows, three folds train nearly as well as six in under half the time, and forests
 /// begin to make do with fewer, bolder trees on a smaller share of the rows.
 const LARGE_TABLE: usize = 50_000;
@@ -69,11 +75,15 @@ impl Budget {
         let growth = root.max(root.sqrt()).min(MOST_ADAM_GROWTH);
         let forest = (LARGE_TABLE as f64 / rows as f64).sqrt().clamp(LEAST_FOREST, 1.0);
         let normal = Self {
-            folds: if rows > LARGE_TABLE { 3 } else { 6 },
-            sample_rows: 10_000,
+            folds: match rows {
+                ..=SMALL_TABLE => 6,
+                _ if rows <= LARGE_TABLE => 4,
+                _ => 3,
+            },
+            sample_rows: (rows / ROWS_A_SAMPLED_ONE).clamp(SAMPLE_RANGE.0, SAMPLE_RANGE.1),
             newton: 9e9 * growth.clamp(1.0, MOST_NEWTON_GROWTH),
             newton_lag: 1.1,
-            trees: (600.0 * forest) as usize,
+            trees: (if rows <= SMALL_TABLE { 600.0 } else { 400.0 } * forest) as usize,
             tree_row_share: 0.7 * forest,
             adam: 3.6e8 * growth,
             tries_long_shots: true,
@@ -83,11 +93,11 @@ impl Budget {
         match effort {
             Effort::Quick => Self {
                 folds: 3,
-                sample_rows: 4000,
-                newton: 0.6 * normal.newton,
+                sample_rows: normal.sample_rows / 2,
+                newton: 0.2 * normal.newton,
                 newton_lag: 0.8,
-                trees: normal.trees / 3,
-                adam: 0.65 * normal.adam,
+                trees: normal.trees / 4,
+                adam: 0.3 * normal.adam,
                 tries_long_shots: false,
                 thesis_gradients: 0.4 * normal.thesis_gradients,
                 importance_trials: normal.importance_trials / 4,
@@ -95,8 +105,10 @@ impl Budget {
             },
             Effort::Normal => normal,
             Effort::Thorough => Self {
+                folds: if rows > LARGE_TABLE { 3 } else { 6 },
+                sample_rows: SAMPLE_RANGE.1,
                 newton: 3.0 * normal.newton,
-                trees: 3 * normal.trees,
+                trees: (1800.0 * forest) as usize,
                 adam: 5.0 * normal.adam,
                 thesis_gradients: 4.0 * normal.thesis_gradients,
                 ..normal

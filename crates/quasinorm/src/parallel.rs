@@ -33,5 +33,5 @@ pub(crate) fn both<A: Send + Sync, B: Send + Sync>(
 }
 
 fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().with_max_len(1).for_each(task);
+    if count == 1 { task(0) } else { (0..count).into_par_iter().with_max_len(1).for_each(task) }
 }

@@ -72,8 +72,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let Outcome { training, fit } = job.fit(training, |progress| show(progress, &spinner))?;
     drop(spinner);
 
-    let mut summary = Summary::new(&source, &training, &fit)?;
-    let model = fit.model.to_ron();
+    let (summary, model) =
+        rayon::join(|| Summary::new(&source, &training, &fit), || fit.model.to_ron());
+    let mut summary = summary?;
     ensure!(
         model.len() as u64 <= MAX_MODEL_BYTES,
         "the model is over the limit of 256 MiB for a model file; use smaller --hidden layers"

@@ -24,7 +24,7 @@ use crate::wrong::{Wrong, common_slips, is_gross};
 use crate::{Case, Data, Evidence};
 
 /// The rows of one parallel task.
-pub(crate) const TASK_ROWS: usize = 1000;
+pub(crate) const TASK_ROWS: usize = 500;
 /// Each reading has settled after this many iterations, and comparing scales needs no more than the last.
 const STRICT_ITERATIONS: usize = 12;
 const LENIENT_ITERATIONS: usize = 10;

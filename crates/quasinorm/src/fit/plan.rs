@@ -101,15 +101,18 @@ fn scout(state: &mut State<'_>, roster: &Roster) -> Result<Option<Probe>> {
     let Context { policy, budget, .. } = state.context;
     // A caller who asks for a linear model wants the rows judged by one.
     state.stand_in = (!policy.rules.is_line).then(|| state.held_out.clone());
-    let mut is_screened = true;
-    for train in simple_learners(state, roster) {
-        let candidate = train(&state.raw_lesson(), Role::Scout)?;
-        is_screened = admit(state, vec![candidate])?;
-    }
-    let (mut probe, mut network) = (None, None);
+    let grow = if let Roster::Open(allowed) = roster { allowed.grown } else { Grow::Never };
+    let lesson = state.raw_lesson();
+    let (simple, mut probe) = parallel::both(
+        || parallel::each(simple_learners(state, roster), |train| train(&lesson, Role::Scout)),
+        || if grow == Grow::Never { Ok(None) } else { first_probe(state, &lesson) },
+    )?;
+    let mut is_screened = simple.is_empty() || admit(state, simple)?;
+
+    let mut network = None;
     match roster {
-        Roster::Open(allowed) if allowed.grown != Grow::Never => {
-            probe = scouting_probe(state, allowed.grown)?;
+        Roster::Open(_) => {
+            probe = probe.map_or(Ok(None), |probe| scouting_probe(state, probe, grow))?;
             if let Some(probe) = &mut probe {
                 network = exact_networks(state, probe)?;
             }
@@ -236,9 +239,7 @@ fn open_round(state: &mut State<'_>, allowed: Allowed, probe: Option<Probe>) -> 
     if allowed.adam {
         wave.push(validate(adam(Style::Stepped), Role::Ordinary, &lesson)?);
     }
-    admit(state, wave)?;
-
-    // The third wave: the networks that seldom win, each only where the others point to it.
+    admit(state, wave)?; // The third wave: the networks that seldom win, each only where the others point to it.
     let lesson = state.clean_lesson();
     let looks_smooth = trees_error.is_none_or(|trees| {
         let is_behind = trees > TREES_BEHIND * state.error(&state.held_out);
@@ -311,9 +312,9 @@ fn first_probe(state: &State<'_>, lesson: &Lesson<'_>) -> Result<Option<Probe>> 
 const SCOUTING_LEAD: f64 = 0.6;
 
 /// The probe on every label, which is grown if it may prove exact.
-fn scouting_probe(state: &State<'_>, grow: Grow) -> Result<Option<Probe>> {
+fn scouting_probe(state: &State<'_>, probe: Probe, grow: Grow) -> Result<Option<Probe>> {
     let (policy, lesson) = (state.context.policy, state.raw_lesson());
-    let Some(probe) = first_probe(state, &lesson)? else { return Ok(None) };
+
     let leads = lesson.noise < NEARLY_EXACT || probe.first_noise < SCOUTING_LEAD * lesson.noise;
     if grow != Grow::Always && !leads {
         return Ok(Some(probe));

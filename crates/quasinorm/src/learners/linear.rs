@@ -6,7 +6,7 @@ use faer::{Accum, Mat, MatRef, Par, Side};
 use fnn_model::Activation;
 use quasinorm_stats::{head, pick, sound_deviation};
 
-use crate::budget::{MOST_VALUES, NEWTON_ROWS};
+use crate::budget::MOST_VALUES;
 use crate::error::{Error, Result};
 use crate::learners::features::{Sample, dense_design, with_rare_rows};
 use crate::learners::lesson::{Lesson, Task};
@@ -27,12 +27,16 @@ pub(crate) enum Linear {
     Complete,
 }
 
-/// A screened fit's features are limited so that one step's products, rows × features², stay under this.
-const MOST_PRODUCTS: f64 = 6e6;
+/// A screened fit sees these multiples of the dataset's sample, as a scout and once the labels are clean.
+const SAMPLE_MULTIPLES: (f64, f64) = (0.5, 1.5);
+/// Its features are limited so that one step's products, rows × features², stay under this many for each row of that sample.
+const PRODUCTS_A_SAMPLED_ROW: f64 = 700.0;
 const ROOM_RANGE: (usize, usize) = (32, 128);
-/// The rows that the trimmed start looks at.
+/// The rows that the trimmed start looks at. A screened fit's looks at half as many.
 const TRIMMED_ROWS: usize = 1000;
 const MOST_STEPS: usize = 40;
+/// Beside other learners, the last digits of a line are not worth their steps.
+const SCREENED_STEPS: usize = 20;
 
 impl Learner for Linear {
     type Member = Dense;
@@ -55,13 +59,12 @@ impl Learner for Linear {
                 sample = Sample::new(lesson, &design, &start.rows);
             }
         }
+        let steps = if *self == Self::Complete { MOST_STEPS } else { SCREENED_STEPS };
         let descend = |sample: &Sample, network: DenseNetwork, prior: Prior| {
             check_size(&network)?;
             let loss = if lesson.is_clean { Descent::CLEAN } else { Descent::ROBUST };
             let descent = Descent { loss, prior, ..Descent::new(lesson, sample, "a linear fit") };
-            Ok::<_, Error>(
-                descent.descend(Fitted::start(network), temperature, MOST_STEPS)?.network,
-            )
+            Ok::<_, Error>(descent.descend(Fitted::start(network), temperature, steps)?.network)
         };
         if *self == Self::Complete && design.width() > sample.labels.len() {
             let (coordinates, basis) = row_space(sample)?;
@@ -102,9 +105,12 @@ impl Linear {
                 with_rare_rows(task.lesson.inputs(), &design, rows, MOST_VALUES / design.width());
             return (design, rows);
         }
-        let rows = task.rows(NEWTON_ROWS);
-        let room =
-            ((MOST_PRODUCTS / rows.len() as f64).sqrt() as usize).clamp(ROOM_RANGE.0, ROOM_RANGE.1);
+        let (sample, (scouting, clean)) =
+            (task.lesson.dataset.rows.sample_size as f64, SAMPLE_MULTIPLES);
+        let rows =
+            task.rows((sample * if task.lesson.is_clean { clean } else { scouting }) as usize);
+        let room = ((PRODUCTS_A_SAMPLED_ROW * sample / rows.len() as f64).sqrt() as usize)
+            .clamp(ROOM_RANGE.0, ROOM_RANGE.1);
         // On a log scale, following a far input in a straight line would multiply the prediction.
         let number =
             if task.lesson.scale.is_log() { Transform::Softened } else { Transform::Plain };
@@ -120,7 +126,8 @@ fn trimmed_start(
     rows: &[usize],
     sample: &Sample,
 ) -> Option<Start> {
-    let first = Sample::new(lesson, design, head(rows, TRIMMED_ROWS));
+    let most_rows = if kind == Linear::Complete { TRIMMED_ROWS } else { TRIMMED_ROWS / 2 };
+    let first = Sample::new(lesson, design, head(rows, most_rows));
     let mut regression = Regression { columns: &first.columns, labels: &first.labels };
     let mut random = Stream::TrimmedStarts.generator(lesson.seed, 0);
     // In a stack, far rows are left to the other learners. A lone line must not be turned by them.

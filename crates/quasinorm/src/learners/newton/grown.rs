@@ -83,7 +83,8 @@ impl Grown {
         let sample = Sample::new(task.lesson, &design, &rows);
         let descent = Descent::new(task.lesson, &sample, STAGE);
         let random = Stream::FirstUnits.generator(task.lesson.seed, start);
-        let fitted = Growth { descent: &descent, activation: self.activation, random }.first()?;
+        let fitted =
+            Growth { descent: &descent, activation: self.activation, random }.first(self.budget)?;
         Ok(Seedling { design, rows, fitted })
     }
 

@@ -20,6 +20,9 @@ const LEAST_GAIN: f64 = 0.05;
 /// The first network has this many rows for each parameter, and a number of units in this range.
 const FIRST_ROWS_A_PARAMETER: usize = 4;
 const FIRST_UNITS: (usize, usize) = (2, 8);
+/// It has this share of the budget, but at least this many steps. A large one that needs more seldom proves worth growing.
+const FIRST_SHARE: f64 = 0.25;
+const LEAST_FIRST_STEPS: usize = 20;
 /// Each addition is this share of the units so far, and at least this many.
 const ADDED_SHARE: f64 = 0.3;
 const LEAST_ADDED: usize = 3;
@@ -76,8 +79,8 @@ pub(crate) struct Growth<'a> {
 }
 
 impl Growth<'_> {
-    /// A small network, trained from a random start.
-    pub(crate) fn first(&mut self) -> Result<Fitted> {
+    /// A small network, trained from a random start. `budget` is that of its whole growth.
+    pub(crate) fn first(&mut self, budget: f64) -> Result<Fitted> {
         let (rows, inputs) = (self.descent.sample.labels.len(), self.descent.sample.width());
         let count =
             (rows / (FIRST_ROWS_A_PARAMETER * (inputs + 2))).clamp(FIRST_UNITS.0, FIRST_UNITS.1);
@@ -88,7 +91,12 @@ impl Growth<'_> {
             scale(hidden, SOFTPLUS_SHARPNESS);
             scale(output, SOFTPLUS_SHARPNESS.recip());
         }
-        self.descent.descend(Fitted::start(start), 1.0, self.steps())
+        let affordable = (FIRST_SHARE * budget / step_cost(rows, start.parameters.len())) as usize;
+        self.descent.descend(
+            Fitted::start(start),
+            1.0,
+            affordable.clamp(LEAST_FIRST_STEPS, self.steps()),
+        )
     }
 
     /// Adds units to a network that was fitted to the sample, within a `budget` of arithmetic. One
