@@ -21,6 +21,7 @@ import plots
 import problems
 import solvers
 import tables
+import trees
 
 
 def kernels(binary: str) -> None:
@@ -83,6 +84,7 @@ def main() -> None:
     binaries = arguments.binaries.resolve()
     suites = {
         "kernel": lambda: kernels(str(binaries / "kernel")),
+        "trees": lambda: trees.compare(binaries / "trees"),
         "threads": lambda: threads(binaries, arguments.data),
         "teacher": lambda: teacher(binaries, arguments.seeds, arguments.plot),
         "tables": lambda: tables.compare(binaries / "quasinorm", arguments.data, arguments.splits, arguments.plot),

@@ -120,7 +120,8 @@ def compare(binary: str) -> None:
 
 def compare_single(binary: str) -> None:
     """The estimator's `f32` kernel, beside our `f64` one and JAX's in `f32`."""
-    print("| Network | Rows | Ours in f32, µs | Ours in f64 / that | JAX in f32 / that |\n|---|---|---|---|---|")
+    print("| Network | Rows | Ours in f32, µs | Ours in f64 / that | JAX in f32 / that | Of the peak: f32, f64 |")
+    print("|---" * 6 + "|")
     for widths, rows in SHAPES[2:]:
         data = ours(binary, widths, rows, 1, "--data")
         single = partial(np.array, dtype=np.float32)
@@ -132,7 +133,11 @@ def compare_single(binary: str) -> None:
             for _ in range(2 * ROUNDS)
         ]
         own, double, *theirs = np.min(rounds, axis=0)
-        print(f"| {widths} | {rows:,} | {1e6 * own:,.1f} | {double / own:.2f} | {min(theirs) / own:.2f} |", flush=True)
+        # Each weight has a multiply-add forwards, one for its slope, and, but in the first layer, one backwards.
+        work = rows * (3 * sum(w.size for w, _ in layers) - layers[0][0].size)
+        peak = max(ours(binary, "2-10-1", 80, 1)["peak"] for _ in range(ROUNDS))
+        figures = f"{double / own:.2f} | {min(theirs) / own:.2f} | {work / own / peak:.0%}, {2 * work / double / peak:.0%}"
+        print(f"| {widths} | {rows:,} | {1e6 * own:,.1f} | {figures} |", flush=True)
 
 
 def scaling(binary: str) -> None:

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// What to compare [default: all that apply, but large]
-    #[arg(value_parser = ["kernel", "threads", "teacher", "tables", "classes", "large", "solvers"])]
+    #[arg(value_parser = ["kernel", "trees", "threads", "teacher", "tables", "classes", "large", "solvers"])]
     suites: Vec<String>,
     /// A folder of CSV files with a header and the target last, for `tables` and `threads`
     #[arg(long, value_name = "FOLDER", required_if_eq("suites", "tables"))]
@@ -53,7 +53,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let build = |flags: &str| {
         execute(Command::new(env!("CARGO")).args(["build", "--release"]).args(flags.split(' ')))
     };
-    build("--workspace --bin quasinorm --bin kernel --bin constrained --bin xtask")?;
+    build("--workspace --bin quasinorm --bin kernel --bin trees --bin constrained --bin xtask")?;
     if arguments.nist.is_some() {
         build("--package quasinorm-benches --features solvers --bin solvers")?;
     }

@@ -8,6 +8,36 @@ use fnn_model::Objective;
 use quasinorm_benches::Workload;
 use serde_json::json;
 
+/// The most `f32` multiply-adds that a core does in a second: sums that stay in the registers, and wait for nothing.
+fn peak() -> f64 {
+    fn rate<const LANES: usize>() -> f64 {
+        const STEPS: usize = 1_000_000;
+        let (start, factor) = (Instant::now(), black_box(0.5_f32));
+        black_box(lane_math::vectorize(
+            &mut (),
+            #[inline(always)]
+            |()| {
+                let mut sums = black_box([[1.0; LANES]; 3]);
+                for _ in 0..STEPS {
+                    let [a, b, c] = &mut sums;
+                    for lane in 0..LANES {
+                        [a[lane], b[lane], c[lane]] = [
+                            factor.mul_add(a[lane], factor),
+                            factor.mul_add(b[lane], factor),
+                            factor.mul_add(c[lane], factor),
+                        ];
+                    }
+                }
+                sums
+            },
+        ));
+        (STEPS * 3 * LANES) as f64 / start.elapsed().as_secs_f64()
+    }
+    (0..10)
+        .map(|_| if lane_math::has_wide_registers() { rate::<64>() } else { rate::<32>() })
+        .fold(0.0, f64::max)
+}
+
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [widths, rows, threads, flags @ ..] = &arguments[..] else {
@@ -43,6 +73,9 @@ fn main() -> anyhow::Result<()> {
             });
             rounds.fold(f64::INFINITY, f64::min)
         });
-    println!("{}", json!({"seconds": seconds, "instructions": lane_math::instruction_set()}));
+    println!(
+        "{}",
+        json!({"seconds": seconds, "peak": peak(), "instructions": lane_math::instruction_set()})
+    );
     Ok(())
 }
