@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use quasinorm::{Encoding, Schema, Values};
+use quasinorm::{Encoding, Schema, Sharing, Values};
 use quasinorm_report::{
     Audience, ReviewedRows, UnusualRows, Wanted, coverage_warning, misfit_warning, predictions,
     unusual_in,
@@ -46,6 +46,27 @@ impl Model {
     #[new]
     fn from_text(py: Python<'_>, text: String) -> PyResult<Self> {
         run(py, 1, None, move |_| Ok(quasinorm::Model::from_ron(&text)?.into()))
+    }
+
+    /// One model of these, whose rows were dealt into this many `shares` by their cells in the `columns`.
+    #[staticmethod]
+    fn committee(
+        members: Vec<PyRef<'_, Self>>,
+        columns: Vec<String>,
+        shares: usize,
+    ) -> PyResult<Self> {
+        let members = members.iter().map(|member| (*member.model).clone()).collect();
+        Ok(quasinorm::Model::committee(members, Sharing { columns, shares })
+            .map_err(Refusal::from)?
+            .into())
+    }
+
+    #[classattr]
+    const MAX_MEMBERS: usize = quasinorm::Model::MAX_MEMBERS;
+
+    #[getter]
+    fn sharing(&self) -> Option<(Vec<String>, usize)> {
+        self.model.sharing().map(|own| (own.columns.clone(), own.shares))
     }
 
     fn to_text(&self) -> String {
@@ -129,18 +150,25 @@ impl Model {
         results.into_python(py)
     }
 
+    /// `shares` has each row's share of a committee's table, or is empty.
     fn review(
         &self,
         py: Python<'_>,
         columns: Columns,
         reading: Reading,
         coverage: f64,
+        shares: Vec<usize>,
         threads: usize,
     ) -> PyResult<Answer> {
         let (results, mut warnings) =
             self.apply(py, columns, reading, threads, move |own, batch| {
                 let rows = match batch {
-                    Some(batch) => ReviewedRows::new(&own.model, batch, coverage)?,
+                    Some(batch) => {
+                        let first = batch.inputs().line(0).unwrap_or_default() as usize;
+                        let shares =
+                            shares.get(first..first + batch.inputs().rows()).unwrap_or_default();
+                        ReviewedRows::held_out(&own.model, batch, shares, coverage)?
+                    }
                     None => ReviewedRows::empty(),
                 };
                 Ok(rows.columns(&own.schema))

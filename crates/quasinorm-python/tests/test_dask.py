@@ -18,13 +18,14 @@ def table(rows):
     return frame.assign(y=np.sin(frame.a) + (frame.kind == "p") + noise)
 
 
-def test_a_sample_is_uniform_over_uneven_partitions():
-    frame = dd.from_pandas(pd.DataFrame({"n": np.arange(10_000)}), npartitions=10)
-    frame = frame[(frame.n < 1000) | ((frame.n >= 2000) & (frame.n % 8 == 0))]
-    rows = quasinorm.dask.sample(frame, 1000)
-    assert len(rows) == 1000 and rows.n.is_unique and rows.n.is_monotonic_increasing
-    assert 0.45 < (rows.n < 1000).mean() < 0.55
-    assert len(quasinorm.dask.sample(frame)) == 2000
+def test_a_share_follows_the_cells_and_not_their_types():
+    rows = table(4000).assign(n=np.arange(4000) % 7, day=pd.Timestamp("2024-01-01"))
+    stored = rows.astype({"kind": "category", "n": "Float64", "a": "float32", "day": "datetime64[s]"})
+    shares = quasinorm.dask._shares(rows, list(rows), 4)
+    assert np.array_equal(shares, quasinorm.dask._shares(stored[::-1], list(rows), 4)[::-1])
+    assert np.all(np.abs(np.bincount(shares) - 1000) < 100)
+    # Saved models depend on these.
+    assert shares[:12].tolist() == PINNED
 
 
 def test_results_are_lazy_and_equal_to_those_in_memory():
@@ -32,7 +33,7 @@ def test_results_are_lazy_and_equal_to_those_in_memory():
     frame = dd.from_pandas(rows, npartitions=4)
     model = quasinorm.dask.fit(frame, "y", sample_rows=500, drop="planted", effort="quick")
     predicted = quasinorm.dask.predict(model, frame[frame.a > 0])
-    assert isinstance(predicted, dd.DataFrame) and len(model.review_) == 500
+    assert isinstance(predicted, dd.DataFrame) and 450 < len(model.review_) <= 500
     assert np.array_equal(predicted.compute().y_predicted, model.predict(rows[rows.a > 0]))
     with pytest.raises(ValueError, match="needs the column `a`"):
         quasinorm.dask.review(model, frame.drop(columns="a"))
@@ -45,14 +46,46 @@ def die_once(rows, marker):
     return rows
 
 
-def test_a_review_survives_the_loss_of_a_worker(tmp_path):
-    dd.from_pandas(table(40_000), npartitions=8).to_parquet(tmp_path / "table")
+def sales(rows, seed):
+    """Many products, most of them rare."""
+    rng = np.random.default_rng(seed)
+    product, a = (rng.random(rows) ** 3 * 3000).astype(int), rng.normal(size=rows)
+    truth = a + np.random.default_rng(0).normal(size=3000)[product]
+    planted = rng.random(rows) < 0.05
+    y = truth + rng.normal(0, 0.2, rows) + planted * rng.uniform(10, 20, rows)
+    names = pd.Categorical([f"p{own}" for own in product])
+    return pd.DataFrame({"product": names, "a": a, "truth": truth, "planted": planted, "y": y})
+
+
+def test_members_beat_one_sample_and_survive_the_loss_of_a_worker(tmp_path):
+    rows, new = sales(32_000, 1), sales(32_000, 2)
+    dd.from_pandas(rows, npartitions=8).to_parquet(tmp_path / "table")
+    settings = {"drop": ["planted", "truth"], "effort": "quick"}
     options = {"threads_per_worker": 1, "memory_limit": "2GB", "dashboard_address": None}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster):
         frame = dd.read_parquet(tmp_path / "table")
-        model = quasinorm.dask.fit(frame, "y", sample_rows=2000, drop="planted", effort="quick")
-        frame = frame.map_partitions(die_once, tmp_path / "died", meta=frame)
-        review = quasinorm.dask.review(model, frame).compute()
-    assert (tmp_path / "died").exists() and len(review) == 40_000
+        dying = [frame.map_partitions(die_once, tmp_path / name, meta=frame) for name in "ab"]
+        quasinorm.dask.fit(dying[0], "y", sample_rows=8000, **settings).save(tmp_path / "model.ron")
+        model = quasinorm.load(tmp_path / "model.ron")
+        review = quasinorm.dask.review(model, dying[1]).compute()
+        of_new = quasinorm.dask.review(model, dd.from_pandas(new, npartitions=2)).compute()
+    assert (tmp_path / "a").exists() and (tmp_path / "b").exists() and len(review) == len(rows)
     assert review.y_flagged[review.planted].mean() > 0.95
     assert review.y_flagged[~review.planted].mean() < 0.01
+
+    def residual(rows, predicted):
+        return (rows.y - predicted)[~rows.planted].abs().mean()
+
+    held_out = residual(review, review.y_predicted)
+    assert held_out == pytest.approx(residual(of_new, of_new.y_predicted), rel=0.04)
+    assert residual(rows, model.predict(rows)) < 0.9 * held_out
+
+    one = quasinorm.QuasinormRegressor(**settings).fit(rows[:8000].drop(columns="y"), rows.y[:8000])
+    assert residual(new, model.predict(new)) < 0.8 * residual(new, one.predict(new))
+
+
+def test_rows_beyond_the_members_shares_are_not_trained_on():
+    frame = dd.from_pandas(table(1000), npartitions=2)
+    model = quasinorm.dask.fit(frame, "y", sample_rows=50, hidden=0)
+    assert model._model.sharing[1] == 20 and len(model.review_) <= 50
+    assert model._model.to_text().count("matrix_columns") == quasinorm.dask.MAX_MEMBERS

@@ -28,7 +28,17 @@ pub struct ReviewedRows {
 impl ReviewedRows {
     /// New rows, whose labels may have gaps.
     pub fn new(model: &Model, batch: &Batch, coverage: f64) -> Result<Self, Error> {
-        let reviews = model.review(batch.inputs(), &batch.labels()?, coverage)?;
+        Self::held_out(model, batch, &[], coverage)
+    }
+
+    /// The same for a committee, where each row has one of these [`shares`](Model::review_held_out).
+    pub fn held_out(
+        model: &Model,
+        batch: &Batch,
+        shares: &[usize],
+        coverage: f64,
+    ) -> Result<Self, Error> {
+        let reviews = model.review_held_out(batch.inputs(), &batch.labels()?, shares, coverage)?;
         Self::of_batch(model, batch, reviews.into_iter().map(Some).collect())
     }
 

@@ -63,6 +63,13 @@ pub enum Error {
         /// The cause, and the remedy.
         reason: String,
     },
+    /// Models cannot be the members of one committee.
+    #[error("the models cannot be joined: {reason}")]
+    #[non_exhaustive]
+    CannotJoin {
+        /// The cause.
+        reason: String,
+    },
     /// A model of categories was given a matrix, which has only numbers.
     #[error(
         "the model has inputs that are categories, which a matrix cannot hold; give it a frame"

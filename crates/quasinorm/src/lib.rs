@@ -38,6 +38,7 @@ pub use folds::Validation;
 pub use members::structure::{Component, Features, Structure};
 pub use model::Model;
 pub use model::coefficients::{Coefficient, Coefficients, Term};
+pub use model::committee::Sharing;
 pub use model::target::Assessment;
 pub use model::unusual::Unusual;
 pub use quasinorm_judge::{Cause, Conversion, Unit};

@@ -7,10 +7,14 @@ from numpy.typing import NDArray
 from ._columns import NamedColumns, Results
 
 class Model:
+    MAX_MEMBERS: int
+    sharing: tuple[list[str], int] | None
     inputs: list[str]
     targets: list[str]
     classes: list[list[str]]
     def __init__(self, text: str) -> None: ...
+    @staticmethod
+    def committee(members: list[Model], columns: list[str], shares: int) -> Model: ...
     def to_text(self) -> str: ...
     def predict(
         self,
@@ -21,7 +25,7 @@ class Model:
     ) -> tuple[Results, list[str]]: ...
     def labels(self, columns: NamedColumns, reading: dict[str, Any]) -> Results: ...
     def review(
-        self, columns: NamedColumns, reading: dict[str, Any], coverage: float, threads: int
+        self, columns: NamedColumns, reading: dict[str, Any], coverage: float, shares: list[int], threads: int
     ) -> tuple[Results, list[str]]: ...
 
 class Fit:

@@ -94,6 +94,11 @@ class Estimator(BaseEstimator):
         column of `X`. With `groups`, `expected_error_` is for new groups; with `time`, for later
         rows. Only a named time is also an input, and only such a time goes with `groups`.
         """
+        warn(self._fit(X, y, sample_weight, groups, time), depth=2)
+        return self
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, time: Any) -> list[str]:
+        """Fits, and returns the warnings."""
         if y is None:
             raise ValueError("a fit requires y to be passed, but the target y is None")
         given = Estimator().get_params() | self.get_params(deep=False)
@@ -124,8 +129,7 @@ class Estimator(BaseEstimator):
         self.feature_importances_ = shares(shares(rises).sum(axis=0))
         self.summary_ = fit.summary
         self.notes_ = fit.notes
-        warn(fit.warnings, depth=2)
-        return self
+        return fit.warnings
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict each row. A frame's columns are found by name, and an array's by position."""
@@ -133,14 +137,18 @@ class Estimator(BaseEstimator):
 
     def review(self, X: Any, y: Any, coverage: float = 0.9) -> Any:
         """Review new rows, in the columns of `review_`."""
+        return self._review(X, y, coverage, shares=[])
+
+    def _review(self, X: Any, y: Any, coverage: float, shares: list[int]) -> Any:
         inputs = self._inputs(X)
         columns = self._columns(inputs) + self._labels(y, inputs)
         endings = (DECISION, "_suggested", "_p_wrong")
         earlier = {name + ending for name in self.target_names_ for ending in endings}
         columns += inputs.arrays(earlier - dict(columns).keys())
         coverage = _parameters.number("coverage", coverage)
-        results, notes = self._model.review(columns, self._reading(), coverage, self._threads())
-        warn(notes, depth=2)
+        reading, threads = self._reading(), self._threads()
+        results, notes = self._model.review(columns, reading, coverage, shares, threads)
+        warn(notes, depth=3)
         return self._framed(X, results)
 
     def report(self, path: str | PathLike[str] | None = None) -> Report:

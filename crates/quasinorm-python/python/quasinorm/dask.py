@@ -1,9 +1,13 @@
-"""Tables that outgrow one machine: fit on a sample, then predict or review on the workers.
+"""Tables that outgrow one machine: fit, predict and review on the workers.
 
-The fit itself is not distributed. Install with `pip install "quasinorm[dask]"`.
+A hash of its cells deals each row into a share, and each member of the model is fitted to one share.
+So any row can be judged by the members that cannot have seen it, and no list of rows is kept.
+Install with `pip install "quasinorm[dask]"`.
 """
 
 import copy
+import math
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,39 +15,19 @@ import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from . import _parameters
+from . import _core, _parameters
 from ._errors import split
+from ._estimator import QuasinormWarning, warn
 from ._frames import joined
 from ._regressor import QuasinormRegressor
 
-__all__ = ["fit", "predict", "review", "sample"]
+__all__ = ["MAX_MEMBERS", "fit", "predict", "review"]
 
-# A fit of twenty columns takes about a minute and 600 MB at this size, and gains little beyond it.
+MAX_MEMBERS: int = _core.Model.MAX_MEMBERS
+# A fit of twenty columns takes under a minute and 600 MB at this size.
 SAMPLE_ROWS = 1_000_000
-
-
-def sample(frame: dd.DataFrame, rows: int = SAMPLE_ROWS, random_state: Any = 0) -> pd.DataFrame:
-    """This many rows, or all, drawn uniformly without replacement, and in their order.
-
-    It reads the frame twice: to count each partition's rows, and to take them.
-    """
-    if not isinstance(frame, dd.DataFrame):
-        raise TypeError(f"frame is a {type(frame).__name__}, but must be a Dask DataFrame")
-    rows = _parameters.count("the number of rows", rows)
-    # These partitions are fixed. Dask may merge those of a frame, differently for each result.
-    partitions = frame.to_delayed()
-    ends = np.cumsum(dask.compute(*map(dask.delayed(len), partitions)))
-    generator = np.random.default_rng(_parameters.seed(random_state))
-    chosen = np.sort(generator.choice(ends[-1], min(rows, ends[-1]), replace=False))
-    by_partition = np.split(chosen, np.searchsorted(chosen, ends[:-1]))
-    taken = [
-        partition.take(own - start)
-        for partition, own, start in zip(partitions, by_partition, [0, *ends[:-1]], strict=True)
-    ]
-    # Partitions may know different categories, and pandas would then give up the type.
-    categorical = dict.fromkeys(frame.select_dtypes("category").columns, "category")
-    return pd.concat(dask.compute(*taken)).astype(categorical)
 
 
 def fit(
@@ -56,13 +40,89 @@ def fit(
     time: str | None = None,
     **parameters: Any,
 ) -> QuasinormRegressor:
-    """Fit a uniform sample of the frame, in this process.
+    """Fit from 2 to `MAX_MEMBERS` members on the workers, each to at most `sample_rows` rows.
 
-    `sample_weight`, `groups` and `time` name columns. `parameters` are the estimator's.
+    Any further rows are not trained on. `sample_weight`, `groups` and `time` name columns, and
+    `parameters` are the estimator's. What the model says of its fit is the first member's.
     """
+    if not isinstance(frame, dd.DataFrame):
+        raise TypeError(f"frame is a {type(frame).__name__}, but must be a Dask DataFrame")
+    most_rows = max(_parameters.count("sample_rows", sample_rows), 1)
     model = QuasinormRegressor(**parameters)
-    rows = sample(frame, sample_rows, model.random_state)
-    return model.fit(*split(rows, target), sample_weight, groups, time)
+    inputs = list(map(str, split(frame._meta, target)[0].columns))
+    dropped = _parameters.column_names("drop", model.drop, inputs)
+    columns = [name for name in map(str, frame.columns) if name not in dropped]
+    shares = max(math.ceil(len(frame) / most_rows), 2)
+    count = min(shares, MAX_MEMBERS)
+
+    deal = dask.delayed(_deal, nout=count)
+    dealt = [deal(rows, columns, shares, count) for rows in frame.to_delayed()]
+    seed, roles = _parameters.seed(model.random_state), (sample_weight, groups, time)
+    tasks = []
+    for index, pieces in enumerate(zip(*dealt, strict=True)):
+        # Dask runs a task on each core.
+        own = {"n_jobs": 1, **parameters, "random_state": (seed + index) % 2**64, "progress": False}
+        tasks.append(dask.delayed(_fit_member)(pieces, most_rows, target, roles, own, index == 0))
+    fitted = dask.compute(*tasks)
+
+    first, notes = fitted[0]
+    first._model = _core.Model.committee([own._model for own, _ in fitted], columns, shares)
+    warn(notes, depth=2)
+    return first.set_params(**model.get_params())
+
+
+def _shares(rows: pd.DataFrame, columns: list[str], count: int) -> NDArray[np.int64]:
+    """Each row's share. It does not depend on the index, or on the types in which the cells are stored."""
+
+    def plain(cells: pd.Series) -> Any:
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            cells = pd.Series(cells.to_numpy()).infer_objects()
+        if cells.dtype.kind in "biuf":
+            # Single precision, so that a table that was stored in it has the same shares.
+            numbers = cells.to_numpy(np.float64, na_value=np.nan).clip(-1e38, 1e38) + 0.0
+            return np.nan_to_num(numbers, nan=-1e38).astype(np.float32)
+        if cells.dtype.kind in "mM":
+            return pd.Series(cells.dt.as_unit("ms").array).astype("int64").to_numpy()
+        return cells.astype("string").to_numpy(object, na_value="")
+
+    named = rows.rename(columns=str)
+    hashes = pd.util.hash_pandas_object(pd.DataFrame({name: plain(named[name]) for name in columns}), index=False)
+    # The low bits of that hash are not mixed.
+    return (pd.util.hash_array(hashes.to_numpy()) % count).astype(np.int64)
+
+
+def _deal(rows: pd.DataFrame, columns: list[str], shares: int, count: int) -> list[pd.DataFrame]:
+    """A partition's rows of the first `count` shares."""
+    own = _shares(rows, columns, shares)
+    return [rows[own == share] for share in range(count)]
+
+
+def _fit_member(
+    pieces: Sequence[pd.DataFrame],
+    most_rows: int,
+    target: str | Sequence[str],
+    roles: tuple[str | None, ...],
+    parameters: dict[str, Any],
+    is_first: bool,
+) -> tuple[QuasinormRegressor, list[str]]:
+    """The member, and its warnings."""
+    # Partitions may know different categories, and pandas would then give up the type.
+    categorical = dict.fromkeys(pieces[0].select_dtypes("category").columns, "category")
+    rows = pd.concat(pieces).astype(categorical)
+    if len(rows) > most_rows:
+        generator = np.random.default_rng(parameters["random_state"])
+        rows = rows.take(np.sort(generator.choice(len(rows), most_rows, replace=False)))
+    member = QuasinormRegressor(**parameters)
+    notes = member._fit(*split(rows, target), *roles)
+    return (member if is_first else _light(member)), notes
+
+
+def _light(model: QuasinormRegressor) -> QuasinormRegressor:
+    """The model for a task on one core. What its fit said of its rows would only be ballast."""
+    light = copy.copy(model).set_params(n_jobs=1, progress=False)
+    for name in ("review_", "_report"):
+        vars(light).pop(name, None)
+    return light
 
 
 def predict(model: QuasinormRegressor, frame: dd.DataFrame) -> dd.DataFrame:
@@ -71,8 +131,17 @@ def predict(model: QuasinormRegressor, frame: dd.DataFrame) -> dd.DataFrame:
 
 
 def review(model: QuasinormRegressor, frame: dd.DataFrame, coverage: float = 0.9) -> dd.DataFrame:
-    """The frame with the columns of its review, lazily. It must have the targets."""
-    return _on_partitions(_review_partition, model, frame, coverage)
+    """The frame with the columns of its review, lazily. It must have the targets.
+
+    With a model from `fit`, no row is judged by a member that may have seen it.
+    """
+    sharing = model._model.sharing
+    lacking = [name for name in sharing[0] if name not in map(str, frame.columns)] if sharing else []
+    reviewed = _on_partitions(_review_partition, model, frame, coverage, None if lacking else sharing)
+    if lacking:
+        note = f"without `{lacking[0]}`, rows that were fitted cannot be known, so all count as new"
+        warnings.warn(note, QuasinormWarning, stacklevel=2)
+    return reviewed
 
 
 def _predict_partition(rows: pd.DataFrame, model: QuasinormRegressor) -> pd.DataFrame:
@@ -81,9 +150,10 @@ def _predict_partition(rows: pd.DataFrame, model: QuasinormRegressor) -> pd.Data
 
 
 def _review_partition(
-    rows: pd.DataFrame, model: QuasinormRegressor, coverage: float
+    rows: pd.DataFrame, model: QuasinormRegressor, coverage: float, sharing: tuple[list[str], int] | None
 ) -> pd.DataFrame:
-    return joined(rows, model.review(*split(rows, model.target_names_), coverage))
+    shares = _shares(rows, *sharing).tolist() if sharing else []
+    return joined(rows, model._review(*split(rows, model.target_names_), coverage, shares))
 
 
 def _on_partitions(
@@ -94,10 +164,6 @@ def _on_partitions(
 ) -> dd.DataFrame:
     # On no rows, this finds a missing column at once, and gives the result's types.
     meta = function(frame._meta, model, *arguments)
-    # Dask runs a task on each core. What the fit said of its sample would only be ballast.
-    light = copy.copy(model).set_params(n_jobs=1, progress=False)
-    for name in ("review_", "_report"):
-        vars(light).pop(name, None)
     return frame.map_partitions(
-        function, dask.delayed(light, traverse=False), *arguments, meta=meta
+        function, dask.delayed(_light(model), traverse=False), *arguments, meta=meta
     )

@@ -45,6 +45,11 @@ impl Model {
             Body::Version1(model) => {
                 (1, ron::ser::to_string_pretty(&v1::File::save(self, model), style))
             }
+            Body::Committee(members, sharing) => {
+                let file =
+                    v3::File::of_committee(members, sharing).expect("a committee has members");
+                (LATEST_VERSION, ron::ser::to_string_pretty(&file, style))
+            }
             Body::Current(model) => {
                 (LATEST_VERSION, ron::ser::to_string_pretty(&v3::File::save(self, model), style))
             }

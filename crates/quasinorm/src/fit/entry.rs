@@ -18,7 +18,8 @@ use crate::fit::survey::{Context, Survey};
 use crate::fit::{classes, codes, conclusion, plan};
 use crate::folds::Validation;
 
-use crate::model::{Body, Current, Model, Predictor, check_finite, columns_of, label_columns};
+use crate::model::rows::{check_finite, columns_of, label_columns};
+use crate::model::{Body, Current, Model, Predictor};
 use crate::policy::Policy;
 use crate::prepare::calendar::Part;
 use crate::prepare::learn::{learn, tame_rows};

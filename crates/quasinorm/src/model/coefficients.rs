@@ -54,7 +54,7 @@ impl Model {
     /// from a version 1 file. Unless a linear model was asked for, predictions may also be held to
     /// the labels' floor or grid, follow a far input less than the formula does, and differ for later rows and new groups.
     pub fn coefficients(&self, target: usize) -> Option<Coefficients> {
-        let current = self.current()?;
+        let current = self.current().filter(|_| self.sharing().is_none())?;
         let Target { blend, judge, .. } = current.targets.get(target)?.numbers()?;
         let scale = judge.scale();
         if scale.is_log() {

@@ -2,10 +2,14 @@
 
 pub(crate) mod classes;
 pub(crate) mod coefficients;
+pub(crate) mod committee;
+mod joining;
+pub(crate) mod rows;
 mod statistics;
 pub(crate) mod target;
 pub(crate) mod unusual;
 pub(crate) mod version_1;
+pub(crate) mod voters;
 
 use std::borrow::Cow;
 
@@ -16,7 +20,10 @@ use solver_core::driver::require;
 use crate::error::Error;
 use crate::members::structure::Component;
 use crate::model::classes::Classes;
+use crate::model::committee::Sharing;
+use crate::model::rows::{Ready, Rows, check_finite, columns_of, label_columns, typed_columns};
 use crate::model::target::{Assessment, Target};
+use crate::model::voters::Voters;
 use crate::prepare::{Input, Inputs};
 
 /// A fitted model. Its methods return one value for each row and target, one row after another.
@@ -41,6 +48,8 @@ pub(crate) enum Body {
     /// As the first release fitted it.
     Version1(version_1::Model),
     Current(Current),
+    /// At least two current models of frames, whose targets are numbers.
+    Committee(Vec<Model>, Sharing),
 }
 
 #[derive(Clone, Debug)]
@@ -63,66 +72,6 @@ impl Predictor {
     pub(crate) fn numbers(&self) -> Option<&Target> {
         if let Self::Numbers(target) = self { Some(target) } else { None }
     }
-}
-
-/// A caller's rows.
-#[derive(Clone, Copy)]
-pub(crate) enum Rows<'a> {
-    Matrix(Matrix<'a>),
-    Frame(&'a Frame),
-}
-
-/// One target of either version, with the rows in the form that it takes.
-pub(crate) enum Ready<'a> {
-    Version1(version_1::Ready<'a>),
-    Numbers(&'a Target, Inputs<'a>),
-    Classes(&'a Classes, Inputs<'a>),
-}
-
-pub(crate) fn check_finite(name: &'static str, matrix: Matrix<'_>) -> Result<(), Error> {
-    for row in 0..matrix.rows() {
-        if let Some(column) =
-            (0..matrix.columns()).find(|&j| !matrix.get(row, j).is_some_and(f64::is_finite))
-        {
-            return Err(Error::NotFinite { matrix: name, row, column });
-        }
-    }
-    Ok(())
-}
-
-/// The columns of a frame of labels as numbers. Classes become their positions among those of the `schema`.
-pub(crate) fn label_columns<'a>(
-    labels: &'a Frame,
-    schema: Option<&Schema>,
-) -> Result<Vec<Cow<'a, [f64]>>, Error> {
-    let mut columns = Vec::new();
-    for (target, (name, values)) in labels.names().iter().zip(labels.columns()).enumerate() {
-        columns.push(match (values, schema.filter(|schema| schema.classes_of(target).is_some())) {
-            (_, Some(schema)) => schema.label_numbers(target, values)?,
-            (Values::Numbers(numbers), None) => numbers.into(),
-            _ => return Err(Error::LabelsNotNumbers { column: name.clone() }),
-        });
-    }
-    Ok(columns)
-}
-
-pub(crate) fn columns_of(matrix: Matrix<'_>) -> Vec<Cow<'static, Values>> {
-    let column =
-        |j| Values::Numbers((0..matrix.rows()).filter_map(|row| matrix.get(row, j)).collect());
-    (0..matrix.columns()).map(column).map(Cow::Owned).collect()
-}
-
-/// A matrix's columns, as the numbers and the timestamps of a schema.
-fn typed_columns(schema: &Schema, matrix: Matrix<'_>) -> Result<Vec<Cow<'static, Values>>, Error> {
-    let mut typed = Vec::new();
-    for (column, values) in schema.inputs.iter().zip(columns_of(matrix)) {
-        typed.push(Cow::Owned(match (&column.encoding, values.into_owned()) {
-            (Encoding::Number(_), numbers) => numbers,
-            (Encoding::Date(_), Values::Numbers(days)) => Values::Timestamps(days),
-            _ => return Err(Error::NeedsAFrame),
-        }));
-    }
-    Ok(typed)
 }
 
 impl Model {
@@ -215,6 +164,7 @@ impl Model {
         match &self.body {
             Body::Version1(model) => model.thresholds(),
             Body::Current(current) => vec![quasinorm_judge::THRESHOLD; current.targets.len()],
+            Body::Committee(members, _) => members[0].outlier_thresholds(),
         }
     }
 
@@ -226,10 +176,11 @@ impl Model {
         }
     }
 
-    /// What was chosen for a target, counted from 0.
+    /// What was chosen for a target, counted from 0. For a committee, it is the first member's choice.
     pub fn components(&self, target: usize) -> Vec<Component> {
         match &self.body {
             Body::Version1(model) => model.components(target),
+            Body::Committee(members, _) => members[0].components(target),
             Body::Current(current) => match current.targets.get(target) {
                 Some(Predictor::Numbers(target)) => target.blend.components(),
                 Some(Predictor::Classes(classes)) => classes.blends.components(),
@@ -259,8 +210,13 @@ impl Model {
         Self { inputs: schema.inputs.len(), schema: Some(schema), ..self }
     }
 
-    fn current(&self) -> Option<&Current> {
-        if let Body::Current(current) = &self.body { Some(current) } else { None }
+    /// A committee's first member speaks for it.
+    pub(crate) fn current(&self) -> Option<&Current> {
+        match &self.body {
+            Body::Version1(_) => None,
+            Body::Current(current) => Some(current),
+            Body::Committee(members, _) => members[0].current(),
+        }
     }
 
     /// The model's schema, or else one that takes the frame's columns as numbers, in order.
@@ -278,7 +234,7 @@ impl Model {
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(ready) => ready.predict(),
             Ready::Classes(classes, inputs) => classes.predict(inputs),
-            Ready::Numbers(target, inputs) => target.by_kind(inputs, |batch| {
+            Ready::Numbers(voters) => voters.by_kind(|batch| {
                 Ok(batch.outputs.iter().map(|&z| batch.judge.in_units(z)).collect())
             }),
         })
@@ -289,8 +245,8 @@ impl Model {
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(ready) => ready.intervals(coverage),
             Ready::Classes(_, inputs) => Ok(vec![(f64::NAN, f64::NAN); inputs.rows]),
-            Ready::Numbers(target, inputs) => {
-                target.each(inputs, |judge, expected| judge.interval(expected, coverage))
+            Ready::Numbers(voters) => {
+                voters.each(|judge, expected| judge.interval(expected, coverage))
             }
         })
     }
@@ -315,9 +271,7 @@ impl Model {
                     let judged = classes.judge(inputs, &labels[index], written.get(index))?;
                     judged.into_iter().map(|own| own.0).collect()
                 }
-                Ready::Numbers(target, inputs) => {
-                    target.each_verdict(inputs, &labels[index], Assessment::new)?
-                }
+                Ready::Numbers(voters) => voters.each_verdict(&labels[index], Assessment::new)?,
             };
             Ok(all
                 .into_iter()
@@ -344,32 +298,61 @@ impl Model {
         rows: Rows<'_>,
         compute: impl Fn(usize, Ready<'_>) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
-        if let Rows::Matrix(matrix) = rows {
-            require::length("a row of inputs", matrix.columns(), self.inputs)?;
-            check_finite("inputs", matrix)?;
-        }
-        let typed = self.current().filter(|current| current.is_typed).and(self.schema.as_ref());
-        let (columns, count) = match (rows, typed) {
-            (Rows::Frame(frame), Some(schema)) => (schema.conform(frame)?, frame.rows()),
-            (Rows::Matrix(matrix), Some(schema)) => (typed_columns(schema, matrix)?, matrix.rows()),
-            (Rows::Matrix(matrix), None) => (columns_of(matrix), matrix.rows()),
-            (Rows::Frame(frame), None) => {
-                let encoded = self.schema_for(frame)?.encode(frame)?;
-                let matrix = Matrix::row_major(&encoded, frame.rows(), self.inputs)?;
-                return self.by_target(Rows::Matrix(matrix), compute);
-            }
+        let barred = if let Rows::HeldOut(_, barred) = rows { barred } else { &[] };
+        let members = if let Body::Committee(members, _) = &self.body {
+            &members[..]
+        } else {
+            std::slice::from_ref(self)
         };
+        let count = match rows {
+            Rows::Matrix(matrix) => matrix.rows(),
+            Rows::Frame(frame) | Rows::HeldOut(frame, _) => frame.rows(),
+        };
+        let columns =
+            members.iter().map(|member| member.columns(rows)).collect::<Result<Vec<_>, _>>()?;
         let ready: Vec<Ready<'_>> = match &self.body {
-            Body::Version1(model) => model.ready(&columns, count).map(Ready::Version1).collect(),
-            Body::Current(Current { inputs, targets, .. }) => {
-                let inputs = Inputs::new(inputs, &columns, count);
-                let ready = targets.iter().map(|target| match target {
-                    Predictor::Numbers(target) => Ready::Numbers(target, inputs),
-                    Predictor::Classes(classes) => Ready::Classes(classes, inputs),
+            Body::Version1(model) => model.ready(&columns[0], count).map(Ready::Version1).collect(),
+            _ => {
+                let seen = members.iter().filter_map(Self::current).zip(&columns);
+                let seen: Vec<_> = seen
+                    .map(|(own, columns)| (&own.targets, Inputs::new(&own.inputs, columns, count)))
+                    .collect();
+                let voters = |target: usize| {
+                    seen.iter()
+                        .filter_map(|(own, inputs)| Some((own[target].numbers()?, *inputs)))
+                        .collect()
+                };
+                let ready = seen[0].0.iter().enumerate().map(|(target, first)| match first {
+                    Predictor::Numbers(_) => {
+                        Ready::Numbers(Voters { members: voters(target), barred })
+                    }
+                    Predictor::Classes(classes) => Ready::Classes(classes, seen[0].1),
                 });
                 ready.collect()
             }
         };
         ready.into_iter().enumerate().map(|(index, ready)| compute(index, ready)).collect()
+    }
+
+    /// The columns that the model's inputs come from.
+    fn columns<'a>(&self, rows: Rows<'a>) -> Result<Vec<Cow<'a, Values>>, Error> {
+        let typed = self.current().filter(|current| current.is_typed).and(self.schema.as_ref());
+        match (rows, typed) {
+            (Rows::Frame(frame) | Rows::HeldOut(frame, _), Some(schema)) => {
+                Ok(schema.conform(frame)?)
+            }
+            (Rows::Frame(frame) | Rows::HeldOut(frame, _), None) => {
+                let encoded = self.schema_for(frame)?.encode(frame)?;
+                self.columns(Rows::Matrix(Matrix::row_major(&encoded, frame.rows(), self.inputs)?))
+                    .map(|columns| {
+                        columns.into_iter().map(|own| Cow::Owned(own.into_owned())).collect()
+                    })
+            }
+            (Rows::Matrix(matrix), _) => {
+                require::length("a row of inputs", matrix.columns(), self.inputs)?;
+                check_finite("inputs", matrix)?;
+                typed.map_or_else(|| Ok(columns_of(matrix)), |schema| typed_columns(schema, matrix))
+            }
+        }
     }
 }

@@ -6,7 +6,8 @@ use quasinorm_table::Frame;
 use solver_core::driver::require;
 
 use crate::error::Error;
-use crate::model::{Model, Ready, Rows};
+use crate::model::Model;
+use crate::model::rows::{Ready, Rows};
 
 impl Model {
     /// The mean of each row's sound labels. Unlike the medians of [`predict`](Self::predict), means
@@ -45,8 +46,9 @@ impl Model {
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(_) => Err(lacking()),
             Ready::Classes(_, inputs) => Ok(vec![f64::NAN; inputs.rows]),
-            Ready::Numbers(target, inputs) => target
-                .by_kind(inputs, |batch| batch.judge.means(&batch.expect()).ok_or_else(lacking)),
+            Ready::Numbers(voters) => {
+                voters.by_kind(|batch| batch.judge.means(&batch.expect()).ok_or_else(lacking))
+            }
         })
     }
 
@@ -55,9 +57,7 @@ impl Model {
         self.for_each_target(rows, |_, ready| match ready {
             Ready::Version1(_) => Err(Error::OldModel { lacks: "quantiles" }),
             Ready::Classes(_, inputs) => Ok(vec![f64::NAN; inputs.rows]),
-            Ready::Numbers(target, inputs) => {
-                target.each(inputs, |judge, row| judge.quantile(row, share))
-            }
+            Ready::Numbers(voters) => voters.each(|judge, row| judge.quantile(row, share)),
         })
     }
 }

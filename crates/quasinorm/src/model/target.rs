@@ -1,7 +1,7 @@
 //! The model of a target whose labels are numbers.
 
 use quasinorm_judge::{Expectation, Judge, Verdict};
-use quasinorm_stats::{mix, pick};
+use quasinorm_stats::mix;
 use quasinorm_table::Decision;
 
 use crate::blend::Blend;
@@ -26,11 +26,11 @@ pub(crate) struct Batch<'a> {
     /// Their places among all the caller's rows.
     pub(crate) rows: &'a [usize],
     /// Of these rows alone.
-    inputs: Inputs<'a>,
+    pub(super) inputs: Inputs<'a>,
     /// On the judge's scale.
     pub(crate) outputs: Vec<f64>,
     /// How many times wider than the judge's each row's scatter is, or none.
-    widenings: Vec<f64>,
+    pub(super) widenings: Vec<f64>,
 }
 
 impl Batch<'_> {
@@ -154,30 +154,5 @@ impl Target {
             _ => (&self.judge, self.blend.predict(None, inputs, &all)?, Vec::new()),
         };
         Ok(Batch { judge, rows, inputs, outputs, widenings })
-    }
-
-    /// Each row's value of a `figure` of its distribution.
-    pub(crate) fn each<T>(
-        &self,
-        inputs: Inputs<'_>,
-        figure: impl Fn(&Judge, &Expectation) -> T,
-    ) -> Result<Vec<T>> {
-        self.by_kind(inputs, |batch| {
-            Ok(batch.expect().iter().map(|expected| figure(batch.judge, expected)).collect())
-        })
-    }
-
-    /// What `take` makes of each row's distribution, and of the verdict on its label.
-    pub(crate) fn each_verdict<T>(
-        &self,
-        inputs: Inputs<'_>,
-        labels: &[f64],
-        take: impl Fn(&Judge, &Expectation, &Verdict) -> T,
-    ) -> Result<Vec<T>> {
-        self.by_kind(inputs, |batch| {
-            let expected = batch.expect();
-            let verdicts = batch.judge.verdicts(&pick(labels, batch.rows), &expected);
-            Ok(expected.iter().zip(&verdicts).map(|(a, b)| take(batch.judge, a, b)).collect())
-        })
     }
 }

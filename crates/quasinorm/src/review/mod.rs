@@ -10,8 +10,9 @@ use solver_core::driver::require;
 
 use crate::diagnosis::{Diagnosis, Fit};
 use crate::error::Error;
+use crate::model::Model;
+use crate::model::rows::{Ready, Rows, label_columns};
 use crate::model::target::{Assessment, Target};
-use crate::model::{Model, Ready, Rows, label_columns};
 use crate::prepare::Inputs;
 
 /// One row's review, for one target. A class is its position among the [classes](Model::classes), and has NaN for
@@ -43,10 +44,29 @@ impl Model {
         labels: &Frame,
         coverage: f64,
     ) -> Result<Vec<Review>, Error> {
+        self.review_held_out(inputs, labels, &[], coverage)
+    }
+
+    /// As [`review`](Self::review), for rows that a [committee](Self::committee) may have been fitted to. Each has
+    /// one of these `shares`, and that share's member has no say in its review.
+    pub fn review_held_out(
+        &self,
+        inputs: &Frame,
+        labels: &Frame,
+        shares: &[usize],
+        coverage: f64,
+    ) -> Result<Vec<Review>, Error> {
+        if !shares.is_empty() {
+            require::length(
+                "the list of shares",
+                shares.len(),
+                self.sharing().map_or(0, |_| inputs.rows()),
+            )?;
+        }
         require::fraction("the coverage", coverage)?;
         let (written, labels) = (labels.columns(), label_columns(labels, self.schema())?);
         self.check_labels(inputs.rows(), &labels)?;
-        self.for_each_target(Rows::Frame(inputs), |index, ready| {
+        self.for_each_target(Rows::HeldOut(inputs, shares), |index, ready| {
             let labels = &*labels[index];
             match ready {
                 Ready::Classes(classes, inputs) => {
@@ -57,17 +77,20 @@ impl Model {
                 Ready::Version1(ready) => {
                     Ok(unexplained(labels, ready.assess(labels)?, ready.intervals(coverage)?))
                 }
-                Ready::Numbers(target, inputs) => {
-                    let judged =
-                        target.each_verdict(inputs, labels, |judge, expected, verdict| {
-                            let bounds = judge.interval(expected, coverage);
-                            ((Assessment::new(judge, expected, verdict), bounds), *verdict)
-                        })?;
+                Ready::Numbers(voters) => {
+                    let judged = voters.each_verdict(labels, |judge, expected, verdict| {
+                        let bounds = judge.interval(expected, coverage);
+                        ((Assessment::new(judge, expected, verdict), bounds), *verdict)
+                    })?;
                     let (assessments, bounds) = judged.iter().map(|one| one.0).unzip();
                     let mut reviews = unexplained(labels, assessments, bounds);
                     let verdicts = judged.iter().map(|one| one.1).enumerate();
                     let flagged = verdicts.filter(|(_, verdict)| verdict.is_flagged());
-                    explain(target, inputs, labels, flagged.collect(), &mut reviews)?;
+                    for (member, &(target, inputs)) in voters.members.iter().enumerate().take(2) {
+                        let own =
+                            flagged.clone().filter(|(row, _)| voters.first_for(*row) == member);
+                        explain(target, inputs, labels, own.collect(), &mut reviews)?;
+                    }
                     Ok(reviews)
                 }
             }
@@ -108,10 +131,11 @@ impl Fit {
                 wrong_probability: Some(diagnosis.wrong_probabilities[row]),
                 is_flagged: verdict(row).is_some(),
             };
-            let Ready::Numbers(target, inputs) = ready else {
+            let Ready::Numbers(voters) = ready else {
                 let verdicts = rows.iter().map(|&row| verdict(row)).collect();
                 return Ok(of_classes(&labels, rows.iter().map(assessment).collect(), verdicts));
             };
+            let (target, inputs) = voters.members[0];
             let bounds = held_out_intervals(target, diagnosis, inputs, rows, coverage);
             let mut reviews = unexplained(&labels, rows.iter().map(assessment).collect(), bounds);
             let flagged = (0..rows.len()).filter_map(|place| Some((place, verdict(rows[place])?)));

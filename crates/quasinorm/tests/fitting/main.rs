@@ -4,6 +4,7 @@ mod accuracy;
 mod audit;
 mod awkward;
 mod classes;
+mod committee;
 mod decisions;
 mod faults;
 mod files;

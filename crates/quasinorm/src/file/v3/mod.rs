@@ -17,6 +17,7 @@ use crate::file::v3::classes::Classes;
 use crate::file::v3::noise::Noise;
 use crate::file::v3::notation::Notation;
 use crate::file::v3::target::Target;
+use crate::model::committee::Sharing;
 use crate::model::{self, Body, Current, Predictor};
 use crate::prepare::{self, calendar};
 use crate::stored::names::{Schema, index};
@@ -39,6 +40,17 @@ pub(super) struct File<N = Noise> {
     targets: Vec<Target<N>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     classes: Vec<Classes>,
+    /// If it is the first member of a committee, the rest of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    committee: Option<Committee>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Committee {
+    columns: Vec<String>,
+    shares: usize,
+    others: Vec<File>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +76,17 @@ enum Part {
 }
 
 impl File {
+    /// That of a committee's `members`, unless there are none.
+    pub(super) fn of_committee(members: &[model::Model], sharing: &Sharing) -> Option<Self> {
+        let mut files =
+            members.iter().filter_map(|member| Some(Self::save(member, member.current()?)));
+        let (first, Sharing { columns, shares }) = (files.next()?, sharing.clone());
+        Some(Self {
+            committee: Some(Committee { columns, shares, others: files.collect() }),
+            ..first
+        })
+    }
+
     pub(super) fn save(model: &model::Model, current: &Current) -> Self {
         let notations = model.schema.iter().flat_map(|schema| &schema.notations);
         let classes = |(target, own): (usize, &Predictor)| match own {
@@ -83,12 +106,21 @@ impl File {
                 .map(Target::save)
                 .collect(),
             classes: current.targets.iter().enumerate().filter_map(classes).collect(),
+            committee: None,
         }
     }
 }
 
 impl<N: Into<Noise>> File<N> {
-    pub(super) fn load(self) -> Result<model::Model> {
+    pub(super) fn load(mut self) -> Result<model::Model> {
+        let Some(Committee { columns, shares, others }) = self.committee.take() else {
+            return self.load_one();
+        };
+        let members = [self.load_one()].into_iter().chain(others.into_iter().map(File::load));
+        model::Model::committee(members.collect::<Result<_>>()?, Sharing { columns, shares })
+    }
+
+    fn load_one(self) -> Result<model::Model> {
         let mut schema = self.schema.map(Schema::load);
         if let Some(schema) = &mut schema {
             schema.notations = self.notations.into_iter().map(Notation::load).collect();
