@@ -81,7 +81,11 @@ impl Grower {
     ) {
         let histogram = &mut self.histograms[leaf];
         histogram.resize(histogram.len().max(length + ANY_BIN), Sums::default());
-        histogram[..length].fill(Sums::default());
+        lane_math::vectorize(
+            &mut histogram[..length],
+            #[inline(always)]
+            |own| own.fill(Sums::default()),
+        );
         for rows in rows.chunks(GATHERED_ROWS) {
             self.gathered.clear();
             self.gathered.extend(rows.iter().map(|&row| widen(terms[row as usize])));

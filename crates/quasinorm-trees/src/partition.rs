@@ -50,7 +50,10 @@ impl Partition {
         let (rows, leavers) = (&mut self.rows[start..end], &mut self.leavers[..]);
         let (mut done, mut kept) = (0, 0);
         while let Some(&batch) = rows[done..].first_chunk::<BATCH>() {
-            let verdicts = batch.map(|row| usize::from(stays(row as usize)));
+            let mut verdicts = [0; BATCH];
+            for index in 0..BATCH {
+                verdicts[index] = usize::from(stays(batch[index] as usize));
+            }
             let (staying, leaving) =
                 (&mut rows[kept..][..BATCH], &mut leavers[done - kept..][..BATCH]);
             let mut count = 0;
