@@ -136,7 +136,9 @@ def compare_single(binary: str) -> None:
         # Each weight has a multiply-add forwards, one for its slope, and, but in the first layer, one backwards.
         work = rows * (3 * sum(w.size for w, _ in layers) - layers[0][0].size)
         peak = max(ours(binary, "2-10-1", 80, 1)["peak"] for _ in range(ROUNDS))
-        figures = f"{double / own:.2f} | {min(theirs) / own:.2f} | {work / own / peak:.0%}, {2 * work / double / peak:.0%}"
+        figures = (
+            f"{double / own:.2f} | {min(theirs) / own:.2f} | {work / own / peak:.0%}, {2 * work / double / peak:.0%}"
+        )
         print(f"| {widths} | {rows:,} | {1e6 * own:,.1f} | {figures} |", flush=True)
 
 

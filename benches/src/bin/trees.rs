@@ -1,4 +1,4 @@
-//! Our side of the trees' comparison: `trees FILE COLUMNS TRAINING_ROWS TREES LEAVES RATE` prints, as JSON, the seconds
+//! Our side of the trees' comparison: `trees FILE COLUMNS TRAINING_ROWS TREES LEAVES RATE SHARE` prints, as JSON, the seconds
 //! to train and to predict, and the error. The file has each column's `f64` values in turn, the labels last.
 
 use std::time::Instant;
@@ -11,8 +11,8 @@ const BINNED_ROWS: usize = 20_000;
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [file, columns, training, trees, leaves, rate] = &arguments[..] else {
-        anyhow::bail!("usage: trees FILE COLUMNS TRAINING_ROWS TREES LEAVES RATE");
+    let [file, columns, training, trees, leaves, rate, share] = &arguments[..] else {
+        anyhow::bail!("usage: trees FILE COLUMNS TRAINING_ROWS TREES LEAVES RATE SHARE");
     };
     let values: Vec<f64> =
         std::fs::read(file)?.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect();
@@ -32,7 +32,8 @@ fn main() -> anyhow::Result<()> {
     };
     let booster =
         Booster::new().rate(rate.parse()?)?.leaves(leaves.parse()?)?.least_weight(20.0)?;
-    let (booster, known) = (booster.row_share(1.0)?.feature_share(1.0)?, bins(0..training)?);
+    let (booster, known) =
+        (booster.row_share(share.parse()?)?.feature_share(share.parse()?)?, bins(0..training)?);
     let mut run = booster.start(&known, &labels[..training], &vec![1.0; training], &[])?;
     (0..trees.parse()?).for_each(|_| run.add_tree(&Squared));
     let (forest, trained) = (run.into_forest(), start.elapsed());
