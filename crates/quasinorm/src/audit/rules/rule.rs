@@ -41,7 +41,7 @@ impl Rule {
         let value = match self.form {
             Form::Sum => self.constant + terms.map(|(cell, factor)| factor * cell).sum::<f64>(),
             Form::Product => {
-                self.constant * terms.map(|(cell, power)| cell.powi(power as i32)).product::<f64>()
+                self.constant * terms.map(|(cell, power)| libm::pow(cell, power)).product::<f64>()
             }
         };
         if value.is_finite() { value } else { f64::NAN }
