@@ -1,7 +1,6 @@
 import pandas as pd
 import polars as pl
 import pytest
-
 import quasinorm
 
 

@@ -20,12 +20,14 @@ def table(rows):
 
 def test_a_share_follows_the_cells_and_not_their_types():
     rows = table(4000).assign(n=np.arange(4000) % 7, day=pd.Timestamp("2024-01-01"))
-    stored = rows.astype({"kind": "category", "n": "Float64", "a": "float32", "day": "datetime64[s]"})
+    stored = rows.astype(
+        {"kind": "category", "n": "Float64", "a": "float32", "day": "datetime64[s]"}
+    )
     shares = quasinorm.dask._shares(rows, list(rows), 4)
     assert np.array_equal(shares, quasinorm.dask._shares(stored[::-1], list(rows), 4)[::-1])
     assert np.all(np.abs(np.bincount(shares) - 1000) < 100)
     # Saved models depend on these.
-    assert shares[:12].tolist() == PINNED
+    assert shares[:12].tolist() == [2, 2, 2, 1, 2, 3, 2, 2, 0, 1, 3, 0]
 
 
 def test_results_are_lazy_and_equal_to_those_in_memory():

@@ -25,7 +25,12 @@ class Model:
     ) -> tuple[Results, list[str]]: ...
     def labels(self, columns: NamedColumns, reading: dict[str, Any]) -> Results: ...
     def review(
-        self, columns: NamedColumns, reading: dict[str, Any], coverage: float, shares: list[int], threads: int
+        self,
+        columns: NamedColumns,
+        reading: dict[str, Any],
+        coverage: float,
+        shares: list[int],
+        threads: int,
     ) -> tuple[Results, list[str]]: ...
 
 class Fit:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+from typing_extensions import Self
 
 from . import _core, _parameters
 from ._columns import NamedColumns, Results, to_arrow
@@ -22,7 +23,7 @@ from ._training import TrainingTable
 LEAST_ROWS = 5
 
 Columns = str | int | Sequence[str | int] | None
-Self = TypeVar("Self", bound="Estimator")
+Fitted = TypeVar("Fitted", bound="Estimator")
 
 
 class QuasinormWarning(UserWarning):
@@ -85,7 +86,7 @@ class Estimator(BaseEstimator):
         self.restarts = restarts
 
     def fit(
-        self: Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
     ) -> Self:
         """Fit `y`, of one column or several, to an array or a pandas, polars or pyarrow frame.
 

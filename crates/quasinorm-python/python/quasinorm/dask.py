@@ -86,7 +86,9 @@ def _shares(rows: pd.DataFrame, columns: list[str], count: int) -> NDArray[np.in
         return cells.astype("string").to_numpy(object, na_value="")
 
     named = rows.rename(columns=str)
-    hashes = pd.util.hash_pandas_object(pd.DataFrame({name: plain(named[name]) for name in columns}), index=False)
+    hashes = pd.util.hash_pandas_object(
+        pd.DataFrame({name: plain(named[name]) for name in columns}), index=False
+    )
     # The low bits of that hash are not mixed.
     return (pd.util.hash_array(hashes.to_numpy()) % count).astype(np.int64)
 
@@ -136,8 +138,12 @@ def review(model: QuasinormRegressor, frame: dd.DataFrame, coverage: float = 0.9
     With a model from `fit`, no row is judged by a member that may have seen it.
     """
     sharing = model._model.sharing
-    lacking = [name for name in sharing[0] if name not in map(str, frame.columns)] if sharing else []
-    reviewed = _on_partitions(_review_partition, model, frame, coverage, None if lacking else sharing)
+    lacking = (
+        [name for name in sharing[0] if name not in map(str, frame.columns)] if sharing else []
+    )
+    reviewed = _on_partitions(
+        _review_partition, model, frame, coverage, None if lacking else sharing
+    )
     if lacking:
         note = f"without `{lacking[0]}`, rows that were fitted cannot be known, so all count as new"
         warnings.warn(note, QuasinormWarning, stacklevel=2)
@@ -150,7 +156,10 @@ def _predict_partition(rows: pd.DataFrame, model: QuasinormRegressor) -> pd.Data
 
 
 def _review_partition(
-    rows: pd.DataFrame, model: QuasinormRegressor, coverage: float, sharing: tuple[list[str], int] | None
+    rows: pd.DataFrame,
+    model: QuasinormRegressor,
+    coverage: float,
+    sharing: tuple[list[str], int] | None,
 ) -> pd.DataFrame:
     shares = _shares(rows, *sharing).tolist() if sharing else []
     return joined(rows, model._review(*split(rows, model.target_names_), coverage, shares))
