@@ -49,14 +49,15 @@ impl Outliers {
             let (target, score, prediction) =
                 (target as usize, f64::from_bits(!key), f64::from_bits(prediction));
             let name = &[inert(&schema.targets[target])][..width - 4];
-            Ok(match schema.classes_of(target) {
+            match schema.classes_of(target) {
                 Some(classes) => {
                     let [label, prediction] =
                         [&words[&label], &classes[prediction as usize]].map(|own| inert(own));
-                    writer.serialize((line, label, prediction, score, name))?
+                    writer.serialize((line, label, prediction, score, name))?;
                 }
                 None => writer.serialize((line, f64::from_bits(label), prediction, score, name))?,
-            })
+            }
+            Ok(())
         })?;
         writer.flush()
     }
