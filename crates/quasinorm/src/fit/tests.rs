@@ -18,17 +18,21 @@ fn trained(
         (0..240).map(|row| truth(x[0][row], x[1][row]) + noise * x[inputs][row]).collect();
     let (values, stages) = (x[..inputs].concat(), Mutex::new(Vec::new()));
     let inputs = Matrix::column_major(&values, 240, inputs).unwrap();
-    let fit = regressor.effort(Effort::Quick).diagnose_observed(
-        inputs,
-        Matrix::column(&labels),
-        |progress| {
-            let mut stages = stages.lock().unwrap();
-            if !stages.iter().any(|stage| stage == progress.stage) {
-                stages.push(progress.stage.to_owned());
-            }
-            ControlFlow::Continue(())
-        },
-    );
+    // On one thread, the learners of a wave start in order.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let fit = pool.install(|| {
+        regressor.effort(Effort::Quick).diagnose_observed(
+            inputs,
+            Matrix::column(&labels),
+            |progress| {
+                let mut stages = stages.lock().unwrap();
+                if !stages.iter().any(|stage| stage == progress.stage) {
+                    stages.push(progress.stage.to_owned());
+                }
+                ControlFlow::Continue(())
+            },
+        )
+    });
     fit.unwrap();
     stages.into_inner().unwrap()
 }
