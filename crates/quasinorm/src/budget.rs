@@ -3,7 +3,6 @@
 use solver_core::driver::require;
 
 use crate::error::Result;
-
 use crate::settings::Effort;
 
 /// The most inputs that a fit takes, and the most parameters in one network.
@@ -53,7 +52,7 @@ pub(crate) struct Budget {
 }
 
 /// Up to this many rows, each fold needs all that it can get, and six folds and long forests cost little.
-const SMALL_TABLE: usize = 2000;
+pub(crate) const SMALL_TABLE: usize = 2000;
 /// The sample is one row of so many, within this range. A larger table has rarer oddities to find, and can pay for that.
 const ROWS_A_SAMPLED_ONE: usize = 5;
 const SAMPLE_RANGE: (usize, usize) = (4000, 10_000);
@@ -90,14 +89,17 @@ impl Budget {
             thesis_gradients: 1000.0 * growth,
             importance_trials: 16_000,
         };
+        // Quick effort divides the normal work by these. A small table has little to spare.
+        let (newton_cut, tree_cut, adam_cut) =
+            if rows <= SMALL_TABLE { (1.7, 3, 1.5) } else { (5.0, 4, 3.3) };
         match effort {
             Effort::Quick => Self {
                 folds: 3,
                 sample_rows: normal.sample_rows / 2,
-                newton: 0.2 * normal.newton,
+                newton: normal.newton / newton_cut,
                 newton_lag: 0.8,
-                trees: normal.trees / 4,
-                adam: 0.3 * normal.adam,
+                trees: normal.trees / tree_cut,
+                adam: normal.adam / adam_cut,
                 tries_long_shots: false,
                 thesis_gradients: 0.4 * normal.thesis_gradients,
                 importance_trials: normal.importance_trials / 4,

@@ -9,7 +9,7 @@ use quasinorm_table::Decision;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effort {
-    /// About a third of the normal time.
+    /// About half of the normal time.
     Quick,
     /// A few seconds for a thousand rows.
     #[default]

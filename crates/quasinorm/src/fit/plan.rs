@@ -239,7 +239,9 @@ fn open_round(state: &mut State<'_>, allowed: Allowed, probe: Option<Probe>) -> 
     if allowed.adam {
         wave.push(validate(adam(Style::Stepped), Role::Ordinary, &lesson)?);
     }
-    admit(state, wave)?; // The third wave: the networks that seldom win, each only where the others point to it.
+    admit(state, wave)?;
+
+    // The third wave: the networks that seldom win, each only where the others point to it.
     let lesson = state.clean_lesson();
     let looks_smooth = trees_error.is_none_or(|trees| {
         let is_behind = trees > TREES_BEHIND * state.error(&state.held_out);
@@ -314,7 +316,6 @@ const SCOUTING_LEAD: f64 = 0.6;
 /// The probe on every label, which is grown if it may prove exact.
 fn scouting_probe(state: &State<'_>, probe: Probe, grow: Grow) -> Result<Option<Probe>> {
     let (policy, lesson) = (state.context.policy, state.raw_lesson());
-
     let leads = lesson.noise < NEARLY_EXACT || probe.first_noise < SCOUTING_LEAD * lesson.noise;
     if grow != Grow::Always && !leads {
         return Ok(Some(probe));

@@ -4,9 +4,10 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Mat, MatRef, Par, Side};
 use fnn_model::Activation;
+use quasinorm_judge::NEARLY_EXACT;
 use quasinorm_stats::{head, pick, sound_deviation};
 
-use crate::budget::MOST_VALUES;
+use crate::budget::{MOST_VALUES, SMALL_TABLE};
 use crate::error::{Error, Result};
 use crate::learners::features::{Sample, dense_design, with_rare_rows};
 use crate::learners::lesson::{Lesson, Task};
@@ -31,11 +32,13 @@ pub(crate) enum Linear {
 const SAMPLE_MULTIPLES: (f64, f64) = (0.5, 1.5);
 /// Its features are limited so that one step's products, rows × features², stay under this many for each row of that sample.
 const PRODUCTS_A_SAMPLED_ROW: f64 = 700.0;
+/// On a small table they may be this many, which leaves room for each level of a category.
+const SMALL_TABLE_PRODUCTS: f64 = 6e6;
 const ROOM_RANGE: (usize, usize) = (32, 128);
 /// The rows that the trimmed start looks at. A screened fit's looks at half as many.
 const TRIMMED_ROWS: usize = 1000;
 const MOST_STEPS: usize = 40;
-/// Beside other learners, the last digits of a line are not worth their steps.
+/// Beside other learners, a line gets only these steps, unless it is nearly exact: only then do its last digits matter.
 const SCREENED_STEPS: usize = 20;
 
 impl Learner for Linear {
@@ -64,7 +67,11 @@ impl Learner for Linear {
             check_size(&network)?;
             let loss = if lesson.is_clean { Descent::CLEAN } else { Descent::ROBUST };
             let descent = Descent { loss, prior, ..Descent::new(lesson, sample, "a linear fit") };
-            Ok::<_, Error>(descent.descend(Fitted::start(network), temperature, steps)?.network)
+            let mut fitted = descent.descend(Fitted::start(network), temperature, steps)?;
+            if steps < MOST_STEPS && fitted.noise < NEARLY_EXACT {
+                fitted = descent.descend(fitted, 0.0, MOST_STEPS - steps)?;
+            }
+            Ok::<_, Error>(fitted.network)
         };
         if *self == Self::Complete && design.width() > sample.labels.len() {
             let (coordinates, basis) = row_space(sample)?;
@@ -109,8 +116,11 @@ impl Linear {
             (task.lesson.dataset.rows.sample_size as f64, SAMPLE_MULTIPLES);
         let rows =
             task.rows((sample * if task.lesson.is_clean { clean } else { scouting }) as usize);
-        let room = ((PRODUCTS_A_SAMPLED_ROW * sample / rows.len() as f64).sqrt() as usize)
-            .clamp(ROOM_RANGE.0, ROOM_RANGE.1);
+        let is_small = task.lesson.dataset.size() <= SMALL_TABLE;
+        let products =
+            if is_small { SMALL_TABLE_PRODUCTS } else { PRODUCTS_A_SAMPLED_ROW * sample };
+        let room =
+            ((products / rows.len() as f64).sqrt() as usize).clamp(ROOM_RANGE.0, ROOM_RANGE.1);
         // On a log scale, following a far input in a straight line would multiply the prediction.
         let number =
             if task.lesson.scale.is_log() { Transform::Softened } else { Transform::Plain };
