@@ -1,7 +1,7 @@
 //! Looking for an explanation before accusing. If the inputs say which rows will be suspects, and on
 //! which side, those rows are a pattern, such as a peak at one hour or a rate for heavy parcels.
 
-use quasinorm_stats::{NORMAL_MEDIAN_SIZE, weighted_median};
+use quasinorm_stats::{NORMAL_MEDIAN_SIZE, SOUND_REACH, weighted_median};
 
 use crate::error::Result;
 use crate::fit::state::State;
@@ -38,12 +38,28 @@ pub(super) fn explained_suspects(state: &State<'_>) -> Result<Vec<usize>> {
 /// Marks the suspects whose level has others, and mostly such, on their side. It may be too rare for a leaf.
 fn explain_by_level(state: &State<'_>, input: usize, sides: &[f64], is_explained: &mut [bool]) {
     for rows in state.rows_by_level(input) {
+        if is_scattered(state, &rows, sides) {
+            continue;
+        }
         let sum: f64 = rows.iter().map(|&row| sides[row]).sum();
         // A level is taken to have one more row, which is no suspect.
         for &row in &rows {
             is_explained[row] |= sides[row] * sum - 1.0 > EXPLAINED * rows.len() as f64;
         }
     }
+}
+
+/// Whether a level has ordinary rows, and suspects that do not even agree with each other. No rule of its own would fit both.
+fn is_scattered(state: &State<'_>, rows: &[usize], sides: &[f64]) -> bool {
+    let labels = state.raw_lesson().labels;
+    let suspects = rows.iter().filter(|&&row| sides[row] != 0.0);
+    let misses: Vec<f64> = suspects.map(|&row| labels[row] - state.held_out[row]).collect();
+    if misses.is_empty() || misses.len() == rows.len() {
+        return false;
+    }
+    let centre = weighted_median(misses.iter().map(|&miss| (miss, 1.0)));
+    let scatter = weighted_median(misses.iter().map(|miss| ((miss - centre).abs(), 1.0)));
+    scatter > SOUND_REACH * state.screening.deviation
 }
 
 /// A level with no more rows than this may follow a rule of its own, which so few cannot teach.
