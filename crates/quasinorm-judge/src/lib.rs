@@ -36,7 +36,6 @@ pub use digits::shifted;
 pub use judge::Judge;
 pub use judgement::{Judgement, Pattern};
 pub use leads::{Exclusion, Leads};
-pub use limits::NEARLY_EXACT;
 pub use precedents::Decided;
 pub use quasinorm_stats::LabelScale;
 pub use real::Expectation;

@@ -1,6 +1,6 @@
 //! The values that a label can take: an amount has a floor, and a grade a grid.
 
-use quasinorm_stats::{quantile, sorted};
+use quasinorm_stats::{NEARLY_EXACT, quantile, sorted};
 
 use crate::Case;
 use crate::real::Real;
@@ -34,9 +34,6 @@ impl Grid {
     }
 }
 
-/// Noise below this share of the labels' scale marks an exact law, which is out of reach of trees and
-/// of first-order methods.
-pub const NEARLY_EXACT: f64 = 0.01;
 /// This share of the real labels may break a limit or lie off the grid, as wrong ones that were missed do.
 const MOST_EXCEPTIONS: f64 = 0.005;
 /// Rounding must lower the error by this share, and by two standard errors. It hides the differences

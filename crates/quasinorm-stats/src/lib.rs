@@ -12,6 +12,9 @@ use solver_core::driver::require;
 
 /// The median of `|z|` for a standard normal z.
 pub const NORMAL_MEDIAN_SIZE: f64 = 0.6745;
+/// Noise below this share of the labels' scale marks an exact law, which is out of reach of trees and
+/// of first-order methods.
+pub const NEARLY_EXACT: f64 = 0.01;
 
 /// The values, in ascending order.
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {

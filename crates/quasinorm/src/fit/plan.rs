@@ -3,7 +3,8 @@
 //! A learner joins a fit by a line in `open_round`: `validate(ItsLearner, Role::Ordinary, &lesson)`.
 
 use fnn_model::Activation;
-use quasinorm_judge::{Case, NEARLY_EXACT};
+use quasinorm_judge::Case;
+use quasinorm_stats::NEARLY_EXACT;
 
 use crate::cross_validation::cross_validate;
 use crate::error::Result;

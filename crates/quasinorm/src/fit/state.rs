@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use quasinorm_judge::{Case, Evidence, NEARLY_EXACT, Screening};
-use quasinorm_stats::{mix, weighted_mean};
+use quasinorm_judge::{Case, Evidence, Screening};
+use quasinorm_stats::{NEARLY_EXACT, mix, weighted_mean};
 
 use crate::blend::Blend;
 use crate::cross_validation::Validated;

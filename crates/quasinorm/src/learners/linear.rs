@@ -4,8 +4,7 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Accum, Mat, MatRef, Par, Side};
 use fnn_model::Activation;
-use quasinorm_judge::NEARLY_EXACT;
-use quasinorm_stats::{head, pick, sound_deviation};
+use quasinorm_stats::{NEARLY_EXACT, head, pick, sound_deviation};
 
 use crate::budget::{MOST_VALUES, SMALL_TABLE};
 use crate::error::{Error, Result};
