@@ -72,6 +72,7 @@ pub(super) fn number(cell: &str, decimal: Decimal) -> Option<f64> {
     let is_plain = decimal == Decimal::Point || !cell.contains('.');
     match cell.parse::<f64>() {
         Ok(value) if is_plain => Some(value),
+        _ if !cell.contains(char::is_numeric) => None,
         // East Asian keyboards type digits at full width.
         _ if cell.contains(|c| ('０'..='９').contains(&c)) => {
             number(&cell.nfkc().collect::<String>(), decimal)
@@ -104,11 +105,12 @@ fn dressed_number(cell: &str, decimal: Decimal) -> Option<f64> {
     };
     let is_grouped_well = rest.clone().next().is_none()
         || (!first.starts_with('0') && (is_grouped_by(3) || is_grouped_by(2)));
-    let whole: String = std::iter::once(first).chain(rest).collect();
-    if !is_grouped_well || !whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit())
-    {
+    let groups = std::iter::once(first).chain(rest);
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if !(is_grouped_well && groups.clone().all(is_digits) && is_digits(fraction)) {
         return None;
     }
+    let whole: String = groups.collect();
     let sign = if negative.is_some() { "-" } else { "" };
     format!("{sign}{whole}.{fraction}e{}", power.parse::<i16>().ok()?.saturating_add(exponent))
         .parse()

@@ -40,6 +40,10 @@ pub(super) fn currency_sign(cell: &str) -> Option<&str> {
 
 /// A cell's amount and its unit, if it is more than a number, and no date.
 pub(super) fn split(cell: &str) -> Option<(&str, &str)> {
+    // Most cells are plain numbers or words, which this passes over cheaply.
+    if !cell.contains(char::is_numeric) || cell.parse::<f64>().is_ok() {
+        return None;
+    }
     if duration(cell).is_some() {
         return Some((cell, TIMES[usize::from(cell.matches(':').count() != 1)]));
     }
