@@ -5,11 +5,21 @@
 /// arithmetic that made it.
 const MOST_DIGITS: i32 = 15;
 
-/// The powers of ten that fit a mantissa. Each is exact as a double too.
+/// The powers of ten that fit a mantissa.
 const TENS: [i64; 19] = {
     let (mut tens, mut power) = ([1; 19], 1);
     while power < tens.len() {
         tens[power] = 10 * tens[power - 1];
+        power += 1;
+    }
+    tens
+};
+
+/// The powers of ten that are exact as doubles.
+const EXACT_TENS: [f64; 23] = {
+    let (mut tens, mut power) = ([1.0; 23], 1);
+    while power < tens.len() {
+        tens[power] = 10.0 * tens[power - 1];
         power += 1;
     }
     tens
@@ -24,6 +34,7 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
+    #[inline]
     pub(crate) fn new(mut mantissa: i64, mut place: i32) -> Self {
         while mantissa != 0 && mantissa % 10_000 == 0 {
             (mantissa, place) = (mantissa / 10_000, place + 4);
@@ -49,14 +60,19 @@ impl Decimal {
     }
 
     /// The nearest double.
+    #[inline]
     pub(crate) fn value(self) -> f64 {
         // With an exact power of ten, one operation rounds rightly.
-        let power = |exponent: i32| TENS[exponent.unsigned_abs() as usize] as f64;
-        match self.place {
-            0..=18 => self.mantissa as f64 * power(self.place),
-            -18..0 => self.mantissa as f64 / power(self.place),
-            place => format!("{}e{place}", self.mantissa).parse().unwrap_or(f64::NAN),
+        match EXACT_TENS.get(self.place.unsigned_abs() as usize) {
+            Some(power) if self.place < 0 => self.mantissa as f64 / power,
+            Some(power) => self.mantissa as f64 * power,
+            None => self.parsed(),
         }
+    }
+
+    #[cold]
+    fn parsed(self) -> f64 {
+        format!("{}e{}", self.mantissa, self.place).parse().unwrap_or(f64::NAN)
     }
 
     /// The same digits, with the point moved to the right.
@@ -107,6 +123,7 @@ impl Typed {
 
     /// The number with `removed` digits, from an index on, replaced by the `inserted` ones. The
     /// point stays between the same digits.
+    #[inline]
     pub(crate) fn spliced(self, index: u32, removed: u32, inserted: &[i64]) -> Decimal {
         let after = self.length - index - removed;
         let before = self.digits / TENS[(self.length - index) as usize];
@@ -134,7 +151,7 @@ const UNSEEN_PLACE: f64 = 3e-4;
 /// Significant digits must describe the labels better than decimal places by this much entropy.
 const RELATIVE_GAIN: f64 = 0.1;
 
-fn power_of_ten(place: i32) -> f64 {
+pub(crate) fn power_of_ten(place: i32) -> f64 {
     Decimal { mantissa: 1, place }.value()
 }
 

@@ -1,6 +1,6 @@
 //! A misplaced decimal point, or a unit's prefix.
 
-use crate::digits::Decimal;
+use crate::digits::{Decimal, power_of_ten};
 use crate::wrong::Origin;
 use crate::wrong::unit::Conversion;
 
@@ -28,6 +28,6 @@ pub(super) fn origins(label: Decimal, power: i32, found: &mut impl FnMut(Origin)
     found(Origin::Digits(label.shifted(-power), 1.0));
     // One misplaced point is a slip of the hand, which keeps the digits.
     if power != 1 {
-        found(Origin::Converted(Conversion::times(libm::exp10(f64::from(power))), ROUNDED));
+        found(Origin::Converted(Conversion::times(power_of_ten(power)), ROUNDED));
     }
 }
