@@ -111,3 +111,22 @@ fn free_text_is_refused_and_numbers_with_stray_words_stay_numbers() {
         &["only classes have probabilities"],
     );
 }
+
+#[test]
+fn a_near_name_that_no_other_column_supports_gets_no_suggestion() {
+    let row = |row: usize| {
+        let clerk = match row {
+            40 => "Mario",
+            80 => "Daniela",
+            120 => "Julain",
+            _ => ["Maria", "Daniel", "Julian"][row * row / 7 % 3],
+        };
+        format!("{},{clerk}\n", row * 37 % 101)
+    };
+    let desk = Desk::new(String::from("amount,clerk\n") + &String::from_iter((0..900).map(row)));
+    for command in ["fit data.csv --effort quick", "audit data.csv"] {
+        desk.run(&format!("{command} --review review.csv"));
+        desk.run("apply review.csv --accept-all -o clean.csv --log log.csv");
+        assert_eq!(desk.read("log.csv"), "line,column,old,new\n122,clerk,Julain,Julian\n");
+    }
+}

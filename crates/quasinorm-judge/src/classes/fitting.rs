@@ -57,9 +57,9 @@ impl ClassLabels<'_> {
         let mut judgement = self.judgement(&judge, shares, &decisions)?;
         for &Misspelling { written, meant, .. } in &judge.0.misspellings {
             let rows = by_class[written].clone();
-            judgement
-                .patterns
-                .push((Pattern::Misspelling { written, meant, rows: rows.len() }, rows));
+            // Corrections may have left it none.
+            let pattern = Pattern::Misspelling { written, meant, rows: rows.len() };
+            judgement.patterns.extend((!rows.is_empty()).then_some((pattern, rows)));
         }
         Ok((judge, judgement))
     }

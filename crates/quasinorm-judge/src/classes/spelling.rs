@@ -16,6 +16,8 @@ const LEAST_RATIO: f64 = 5.0;
 /// For one slip of the keys and for two: the fewest letters of the word that was meant, and the odds of a
 /// misspelling if the rare class has one row. Shorter words are too often that near to another, as Slovakia is to Slovenia.
 const SLIPS: [(usize, f64); 2] = [(4, 30.0), (10, 8.0)];
+/// The most odds of a slip that often makes another real name. They flag it, but a mend needs the inputs' support too.
+const DOUBTFUL_ODDS: f64 = 2.5;
 /// Those odds fall as this power of its rows, since slips seldom repeat and real classes do.
 const REPETITION_POWER: f64 = 1.2;
 /// An edit distance takes quadratic time, and a longer name is prose.
@@ -56,7 +58,19 @@ fn odds(written: &str, meant: &str) -> Option<f64> {
         return None;
     }
     let &(least_letters, odds) = SLIPS.get(strsim::damerau_levenshtein(word, right) - 1)?;
+    let odds = if may_be_another_word(word, right) { DOUBTFUL_ODDS } else { odds };
     (right.chars().count() >= least_letters).then_some(odds)
+}
+
+/// Whether two words differ as real ones often do: in one letter, as Ireland and Iceland, or in an ending, as
+/// Daniela and Daniel. Letters that are transposed, doubled or lost within a word seldom make another.
+fn may_be_another_word(word: &str, right: &str) -> bool {
+    let is_a_new_ending = |long: &str, short: &str| {
+        long.strip_prefix(short).is_some_and(|ending| !short.ends_with(ending))
+    };
+    strsim::hamming(word, right) == Ok(1)
+        || is_a_new_ending(word, right)
+        || is_a_new_ending(right, word)
 }
 
 /// A name's words in small letters. A hyphen parts them only between letters, and so does a capital.
@@ -81,11 +95,15 @@ fn slips_of_the_keys_are_told_from_names_that_are_merely_alike() {
     let slips = [
         ("Adelei", "Adelie"),
         ("Chinstap", "Chinstrap"),
+        ("Gentooo", "Gentoo"),
         ("NewYork", "New York"),
         ("lower tier", "lower-tier"),
     ];
     for (written, meant) in slips {
-        assert!(odds(written, meant).is_some(), "{written}");
+        assert!(odds(written, meant) > Some(DOUBTFUL_ODDS), "{written}");
+    }
+    for (written, meant) in [("Mario", "Maria"), ("Ireland", "Iceland"), ("Daniela", "Daniel")] {
+        assert_eq!([odds(written, meant), odds(meant, written)], [Some(DOUBTFUL_ODDS); 2]);
     }
     let others = [
         ("Grade B", "Grade A"),

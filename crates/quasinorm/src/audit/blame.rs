@@ -4,6 +4,8 @@
 //! its prediction, and the others are weighed again. A cell that is odd only beside another shares the blame with it.
 //! The likeliest culprit then stays replaced, and the rest of the row is tried anew.
 
+use quasinorm_judge::Cause;
+
 use crate::audit::checkers::answer::{Answer, Question};
 use crate::audit::checkers::panel::Panel;
 
@@ -139,7 +141,11 @@ impl OddRow {
         let standing = |(cell, relief): (&OddCell, f64)| {
             let rarity =
                 libm::log(panel.rarity(cell.column, panel.sheet.cells(cell.column)[self.row]));
-            let excess = rarity.min(RARITY_RANGE.1) - RARITY_RANGE.0;
+            // The odds of a misspelling rest wholly on its rarity.
+            let excess = match cell.answer.verdict.cause(&[]) {
+                Some(Cause::Misspelling { .. }) => 0.0,
+                _ => rarity.min(RARITY_RANGE.1) - RARITY_RANGE.0,
+            };
             Standing {
                 claim: libm::log(cell.answer.verdict.wrong_probability())
                     + RELIEF_IN_A_CLAIM * relief
