@@ -122,3 +122,11 @@ fn a_workbook_of_version_0_2_is_fitted_and_applied() {
     assert_eq!(desk.read("log.csv").lines().count(), 4);
     mentions(&desk.read("log.csv"), &[",230.05\n", ",109.9\n"]);
 }
+
+#[test]
+fn a_clean_table_has_the_line_ends_that_came() {
+    let desk = Desk::new(clean().replace('\n', "\r\n"));
+    desk.run("fit data.csv --review review.csv");
+    desk.run("apply review.csv -o clean.csv");
+    assert_eq!(desk.bytes("clean.csv"), desk.bytes("data.csv"));
+}

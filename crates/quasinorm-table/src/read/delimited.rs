@@ -29,6 +29,8 @@ pub(super) struct Delimited<R> {
     /// A comment ends with its line, whatever quotes it holds.
     comment_parser: csv_core::Reader,
     pub(super) delimiter: u8,
+    /// Whether the first line ends in CRLF.
+    pub(super) has_returns: bool,
     /// A decoder marks bad bytes with U+FFFD, where plain UTF-8 passes them on.
     is_decoded: bool,
     lines: Lines,
@@ -106,6 +108,10 @@ pub(super) fn open<R: Read>(
     });
     Ok(Delimited {
         is_decoded: options.encoding.is_some(),
+        has_returns: head
+            .split(|&byte| byte == b'\n')
+            .next()
+            .is_some_and(|line| line.len() < head.len() && line.ends_with(b"\r")),
         ..records(Cursor::new(head).chain(text), delimiter)
     })
 }
@@ -118,6 +124,7 @@ fn records<R: Read>(input: R, delimiter: u8) -> Delimited<BufReader<Blanks<R>>> 
         delimiter,
         raw: Vec::new(),
         is_decoded: false,
+        has_returns: false,
         widest: 0,
         lines: Lines { current: 1, after_return: false },
         fields: vec![0; MAX_RECORD_BYTES],

@@ -48,6 +48,8 @@ pub(crate) struct Dialect {
     pub(crate) delimiter: Option<u8>,
     /// Whether it has a byte-order mark, or another encoding than UTF-8.
     pub(crate) needs_mark: bool,
+    /// Whether its lines end in CRLF.
+    pub(crate) has_returns: bool,
     /// For each of a Parquet file's columns of durations, how many of its units make a second.
     pub(super) ticks_a_second: Vec<Option<u32>>,
     /// Where a Parquet table's columns can be copied from.
@@ -186,7 +188,7 @@ fn open_container<'a>(_: impl Read, _: &Options, _: bool) -> Result<Source<'a>, 
 #[cfg(feature = "csv")]
 fn open_text<'a>(input: impl Read + 'a, options: &Options) -> Result<Source<'a>, Error> {
     let text = super::delimited::open(input, options)?;
-    let delimiter = text.delimiter;
+    let (delimiter, has_returns) = (text.delimiter, text.has_returns);
     let separator = match delimiter {
         b',' => "comma".into(),
         b';' => "semicolon".into(),
@@ -195,7 +197,7 @@ fn open_text<'a>(input: impl Read + 'a, options: &Options) -> Result<Source<'a>,
         other => quoted(&char::from(other).to_string()),
     };
     let mut source = Source::new(text, separator.then("-separated"));
-    source.dialect.delimiter = Some(delimiter);
+    source.dialect = Dialect { delimiter: Some(delimiter), has_returns, ..source.dialect };
     Ok(source)
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use csv::Terminator;
+
 use super::{Format, Sink, Style};
 use crate::read::cell::starts_like_formula;
 use crate::read::form::Form;
@@ -66,10 +68,16 @@ impl<W: Write, Closed> Text<W, Closed> {
         }
         // Cells with this mark are quoted, or a row that starts with it would be read as a comment.
         let comment = is_own.then_some(b'#');
+        let line_end = if is_own && form.dialect.has_returns {
+            Terminator::CRLF
+        } else {
+            Terminator::Any(b'\n')
+        };
         let mut text = Self {
             writer: csv::WriterBuilder::new()
                 .delimiter(delimiter)
                 .comment(comment)
+                .terminator(line_end)
                 .from_writer(output),
             close,
             has_decimal_commas: is_own && form.has_decimal_commas,
