@@ -1,6 +1,6 @@
 //! Why a label looks wrong, in words.
 
-use quasinorm::{Cause, Conversion, Schema};
+use quasinorm::{Cause, Conversion, Decision, Schema};
 use quasinorm_table::{Message, message};
 
 use crate::text::rounded;
@@ -25,7 +25,7 @@ pub(crate) fn kind_of(cause: Cause) -> &'static str {
         Cause::Misspelling { .. } => "misspelling",
         Cause::Placeholder => "placeholder",
         Cause::StuckRun => "stuck run",
-        Cause::Input { .. } => "mistyped input",
+        Cause::Input { .. } => Decision::MISTYPED_INPUT,
     }
 }
 

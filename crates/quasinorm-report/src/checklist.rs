@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use quasinorm::{Decision, Schema, Value, Values};
 use quasinorm_table::{Added, Batch, Checklist, Entry};
 
+use crate::cause::UNREADABLE;
 use crate::groups::{self, RUN};
 use crate::text::rounded;
+use crate::unusual::UNUSUAL_INPUTS;
 
 /// Nobody checks more entries by hand. The rest are in the first sheet.
 const MOST_ENTRIES: usize = 10_000;
@@ -104,7 +106,7 @@ impl ToCheck {
                         of(predicted).map(shorter),
                         of(suggested).map(as_typed),
                     ],
-                    cause: of(cause),
+                    cause: with_unreadable_input(of(cause), of(review.get(UNUSUAL_INPUTS))),
                     inputs: self.inputs.iter().map(|name| own(name).map(as_typed)).collect(),
                 };
                 // An unreadable label has no score, and is surely wrong.
@@ -189,6 +191,12 @@ impl ToCheck {
         headings.extend(self.inputs);
         Checklist { headings, before_decision, entries }
     }
+}
+
+/// A bare "unreadable" would accuse the label, so the row's `unusual` inputs take its place if they hold that cell.
+fn with_unreadable_input(cause: Option<Value>, unusual: Option<Value>) -> Option<Value> {
+    let has_it = matches!(&unusual, Some(Value::Text(inputs)) if inputs.contains(&format!("({UNREADABLE})")));
+    if has_it && cause == Some(Value::Text(UNREADABLE.into())) { unusual } else { cause }
 }
 
 fn text(batch: &Batch, row: usize, name: &str) -> Option<Value> {

@@ -80,8 +80,11 @@ pub fn unusual_inputs(
     };
     let cell =
         |row: &BTreeMap<usize, &str>| row.iter().filter_map(phrase).collect::<Vec<_>>().join("; ");
-    ("unusual_inputs".into(), Added::Texts(rows.iter().map(cell).collect()))
+    (UNUSUAL_INPUTS.into(), Added::Texts(rows.iter().map(cell).collect()))
 }
+
+/// The name of that column.
+pub(crate) const UNUSUAL_INPUTS: &str = "unusual_inputs";
 
 /// A count of the new rows that have unusual inputs.
 #[derive(Clone, Debug, Default)]

@@ -36,4 +36,6 @@ impl Decision {
     pub const ENDING: &str = "_decision";
     /// The words that such a column takes, besides a value. The last takes the row's suggestion.
     pub const WORDS: [&str; 3] = ["real", "wrong", "accept"];
+    /// A review's cause starts so where the label is sound. It then ends with the input's likely value.
+    pub const MISTYPED_INPUT: &str = "mistyped input";
 }

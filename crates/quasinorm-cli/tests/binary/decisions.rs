@@ -130,3 +130,41 @@ fn a_clean_table_has_the_line_ends_that_came() {
     desk.run("apply review.csv -o clean.csv");
     assert_eq!(desk.bytes("clean.csv"), desk.bytes("data.csv"));
 }
+
+#[test]
+fn a_value_that_would_spoil_a_label_is_refused() {
+    let review = |cause: &str, suggested: &str, decision: &str| {
+        let rest = "2,1:10,0,,,\n3,2:20,0,,,\n";
+        format!(
+            "x,t,t_p_wrong,t_cause,t_suggested,t_decision\n1,7:44,1,{cause},{suggested},{decision}\n{rest}"
+        )
+    };
+    let apply = "apply data.csv -o clean.csv";
+    Desk::new(review("", "", "2.44")).refuses(apply, &["the right time", "`2.44` on line 2"]);
+    for (suggested, decision) in [("", "6:00"), ("0.25", "0.25")] {
+        let desk = Desk::new(review("", suggested, decision));
+        desk.run(apply);
+        mentions(&desk.read("clean.csv"), &["\n1,06:00:00\n"]);
+    }
+
+    let mistyped =
+        "x,y,y_p_wrong,y_cause,y_decision\n578,9,1,mistyped input: x is probably 57.8,57.8\n";
+    Desk::new(mistyped).refuses(apply, &["`57.8` on line 2", "mistyped input"]);
+}
+
+#[test]
+fn the_right_value_of_an_unreadable_label_counts_as_a_correction() {
+    let desk = Desk::new(with_cells(&[(30, 2, "ask")]));
+    desk.run("fit data.csv --review review.csv");
+    decide(&desk, &[(30, "4.5")]);
+    mentions(&desk.run("fit decided.csv").0, &["0 real, 0 wrong and 1 corrected"]);
+}
+
+#[test]
+fn an_entry_names_its_unreadable_input() {
+    let desk = Desk::new(with_cells(&[(30, 0, "ask")]));
+    desk.run("fit data.csv --review review.xlsx");
+    let mut book = Xlsx::new(std::io::Cursor::new(desk.bytes("review.xlsx"))).unwrap();
+    let sheet = book.worksheet_range("To check").unwrap();
+    assert!(sheet.cells().any(|cell| cell.2 == "a (unreadable)"));
+}

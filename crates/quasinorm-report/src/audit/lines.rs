@@ -62,7 +62,8 @@ impl AuditSummary {
             .iter()
             .map(|rule| message![self.formula(rule), ", ", self.exceptions(rule)]);
         lines.extend(headed("Rules", first(rules, MOST_RULES)));
-        lines.extend(decisions_line(self.table.decisions.iter().flatten()));
+        let filled_gaps = self.table.filled_gaps.iter().sum();
+        lines.extend(decisions_line(self.table.decisions.iter().flatten(), filled_gaps));
         lines
     }
 

@@ -60,7 +60,7 @@ impl Summary<'_> {
     /// The decisions so far, and the rows to decide on next.
     fn decision_lines(&self, target: usize) -> Vec<Line> {
         let (decisions, mut lines) = (&self.training.decisions[target], Vec::new());
-        lines.extend(decisions_line(decisions.iter()));
+        lines.extend(decisions_line(decisions.iter(), self.training.filled_gaps[target]));
         let mut next = self.lines_to_check(target);
         next.truncate(LINES_TO_CHECK);
         if !next.is_empty() {
@@ -270,13 +270,14 @@ pub(crate) fn read_line(training: &Training, schema: &Schema) -> Line {
     ("Read", message![rows, " of ", columns, " (", training.format.clone(), header, ")"])
 }
 
-/// How many decisions there are of each kind, if there are any.
+/// How many decisions there are of each kind, if there are any. The `filled_gaps` among the real ones were corrections.
 pub(crate) fn decisions_line<'a>(
     decisions: impl Iterator<Item = &'a (usize, Decision)> + Clone,
+    filled_gaps: usize,
 ) -> Option<Line> {
     let [real, wrong] = [Decision::Real, Decision::Wrong]
         .map(|kind| decisions.clone().filter(|own| own.1 == kind).count());
-    let all = decisions.count();
+    let (all, real) = (decisions.count(), real.saturating_sub(filled_gaps));
     (all > 0).then(|| {
         (
             "Decisions",

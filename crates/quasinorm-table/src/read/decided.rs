@@ -5,7 +5,7 @@ use super::columns::Columns;
 use super::old_review::DecisionColumns;
 use super::record::Record;
 use super::stored::Stored;
-use super::units::PERCENT;
+use super::units::{PERCENT, is_time};
 use crate::message;
 use crate::message::{Message, Part, first_few, quoted};
 use crate::schema::Lookup;
@@ -32,6 +32,8 @@ pub(super) struct Decider {
     unsuggested: Vec<u64>,
     /// The cells that are both one of the words and a class, where the two would differ.
     ambiguous: Vec<(u64, String)>,
+    /// The cells that give a mistyped input's value in the label's place.
+    misplaced: Vec<(u64, String)>,
 }
 
 /// The names that a target's labels may have.
@@ -70,8 +72,8 @@ impl Decider {
     /// For the `target` among these `targets`, if the table has decisions on it.
     pub(super) fn find(columns: &Columns, target: usize, targets: usize) -> Option<Self> {
         let place = columns.review.decisions_on(target, targets == 1)?;
-        let (classes, unknown, unsuggested, ambiguous) = Default::default();
-        Some(Self { target, place, classes, unknown, unsuggested, ambiguous })
+        let (classes, unknown, unsuggested, ambiguous, misplaced) = Default::default();
+        Some(Self { target, place, classes, unknown, unsuggested, ambiguous, misplaced })
     }
 
     pub(super) fn is_decided(&self, record: &Record) -> bool {
@@ -118,11 +120,36 @@ impl Decider {
                 Value::Text(text.into()),
             ))
         };
-        let Some((value, cell)) = plain.or_else(prefixed) else {
+        // Among times, 2.44 may be hours, minutes or days. Only the review's own suggestion is known to be days.
+        let is_bare_time = self.takes_times(columns)
+            && number_as_written(text).is_some()
+            && !matches!(record.stored(column), Stored::Duration(_));
+        let is_clear = |(value, _): &(Value, Value)| {
+            !is_bare_time || self.suggestion(columns, record).as_ref() == Some(value)
+        };
+        let Some((value, cell)) = plain.filter(is_clear).or_else(prefixed) else {
             self.unknown.push((record.line, text.to_owned()));
             return None;
         };
-        Some(Decided { decision: self.setting(columns, record, value), cell })
+        let decision = self.setting(columns, record, value);
+        if self
+            .mended_input(record)
+            .is_some_and(|own| decision == Decision::Corrected(Value::Number(own)))
+        {
+            self.misplaced.push((record.line, text.to_owned()));
+            return None;
+        }
+        Some(Decided { decision, cell })
+    }
+
+    fn takes_times(&self, columns: &Columns) -> bool {
+        columns.notations[self.target].unit.as_deref().is_some_and(is_time)
+    }
+
+    /// The value that the row's cause gives to a mistyped input.
+    fn mended_input(&self, record: &Record) -> Option<f64> {
+        let cause = record.get(self.place.cause?).strip_prefix(Decision::MISTYPED_INPUT)?;
+        cause.rsplit(' ').next()?.parse().ok()
     }
 
     /// The decision that a row's label should be this value.
@@ -140,8 +167,8 @@ impl Decider {
     pub(super) fn suggestion(&self, columns: &Columns, record: &Record) -> Option<Value> {
         let column = self.place.suggestion.filter(|&column| !record.get(column).is_empty())?;
         let text = record.get(column);
-        match text.replace(',', ".").parse() {
-            Ok(number) if self.classes.takes_numbers && self.classes.find(text).is_none() => {
+        match number_as_written(text) {
+            Some(number) if self.classes.takes_numbers && self.classes.find(text).is_none() => {
                 Some(Value::Number(number))
             }
             _ => self.value(columns, record, column),
@@ -193,13 +220,23 @@ impl Decider {
             ]);
         }
         if !self.unknown.is_empty() {
-            let value =
-                if self.classes.takes_numbers { "the right number" } else { "one of the classes" };
+            let value = match self.classes.takes_numbers {
+                true if self.takes_times(columns) => "the right time, as in 2:45",
+                true => "the right number",
+                false => "one of the classes",
+            };
             problems.push(message![
                 "takes real, wrong, accept or ",
                 value,
                 ", but has ",
                 cells(&self.unknown)
+            ]);
+        }
+        if !self.misplaced.is_empty() {
+            problems.push(message![
+                "has ",
+                cells(&self.misplaced),
+                ", which is the value for the mistyped input, and would replace the label; mend that input's own cell, and leave the decision empty"
             ]);
         }
         if !self.unsuggested.is_empty() {
@@ -217,4 +254,9 @@ impl Decider {
         let problem = message![quoted(&column), " ", Message::join(problems, ". It also ")];
         Err(Error::BadRole { column, problem })
     }
+}
+
+/// A plain number, with either decimal mark.
+fn number_as_written(text: &str) -> Option<f64> {
+    text.replace(',', ".").parse().ok()
 }

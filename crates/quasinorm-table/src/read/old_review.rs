@@ -36,6 +36,7 @@ pub(super) struct DecisionColumns {
     /// A review of release 0.1 has none.
     pub(super) decision: Option<usize>,
     pub(super) suggestion: Option<usize>,
+    pub(super) cause: Option<usize>,
 }
 
 impl OldReview {
@@ -69,7 +70,8 @@ impl OldReview {
             let signs = own_signs + usize::from(target.is_some());
             if has("_p_wrong") || signs >= 3 || with(Decision::ENDING).is_some_and(&has_decisions) {
                 let (decision, suggestion) = (with(Decision::ENDING), with("_suggested"));
-                review.decisions.push(DecisionColumns { target, decision, suggestion });
+                let cause = with("_cause");
+                review.decisions.push(DecisionColumns { target, decision, suggestion, cause });
                 review.targets.extend(target);
                 review.added.extend(columns.iter().map(|column| column.0));
             }

@@ -27,6 +27,8 @@ pub struct Training {
     pub labels: Frame,
     /// For each target, the rows on which the table, if it is a review, has a decision, in ascending order.
     pub decisions: Vec<Vec<(usize, Decision)>>,
+    /// For each target, how many of those are corrections that filled a gap. They are listed as real.
+    pub filled_gaps: Vec<usize>,
     /// Each row's weight, of at least 0, if a column has that role.
     pub weights: Option<Vec<f64>>,
     /// The file's name for the [group column](Roles::group), which is among the inputs.
@@ -79,6 +81,7 @@ impl Table<'_> {
             inputs: empty.clone(),
             labels: empty,
             decisions: Vec::new(),
+            filled_gaps: Vec::new(),
             weights: cast.weights.map(|_| weights),
             group: cast.group.as_ref().map(name),
             time: cast.time.as_ref().map(name),
@@ -204,7 +207,7 @@ impl Training {
         labels: &mut Values,
         decided: Option<DecidedRows>,
     ) -> Result<(), Error> {
-        let mut decisions = Vec::new();
+        let (mut decisions, mut filled_gaps) = (Vec::new(), 0);
         if let Some((mut decider, records)) = decided {
             if let Values::Categories(classes) = &labels {
                 decider.classes = Classes::only(classes.names());
@@ -213,6 +216,7 @@ impl Training {
                 match decider.read(columns, &record).map(|decided| decided.decision) {
                     Some(Decision::Corrected(value)) if labels.is_gap(row) => {
                         labels.set(row, &value);
+                        filled_gaps += 1;
                         decisions.push((row, Decision::Real));
                     }
                     Some(decision) if !labels.is_gap(row) => decisions.push((row, decision)),
@@ -222,6 +226,7 @@ impl Training {
             decider.check(columns)?;
         }
         self.decisions.push(decisions);
+        self.filled_gaps.push(filled_gaps);
         Ok(())
     }
 
