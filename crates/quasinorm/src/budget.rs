@@ -69,29 +69,36 @@ const MOST_NEWTON_GROWTH: f64 = 6.0;
 impl Budget {
     /// The normal amounts are where doubling one stopped lowering the benchmarks' errors by a hundredth.
     pub(crate) fn new(effort: Effort, rows: usize) -> Self {
+        Self::for_labels(effort, rows, rows <= SMALL_TABLE)
+    }
+
+    /// Labels that `say_little` get more folds and longer forests.
+    fn for_labels(effort: Effort, rows: usize, say_little: bool) -> Self {
         // Work grows as the root of the rows. A small table needs nearly as many steps as a middling one.
         let root = (rows as f64 / 1000.0).sqrt();
         let growth = root.max(root.sqrt()).min(MOST_ADAM_GROWTH);
         let forest = (LARGE_TABLE as f64 / rows as f64).sqrt().clamp(LEAST_FOREST, 1.0);
         let normal = Self {
-            folds: match rows {
-                ..=SMALL_TABLE => 6,
-                _ if rows <= LARGE_TABLE => 4,
-                _ => 3,
+            folds: if rows > LARGE_TABLE {
+                3
+            } else if say_little {
+                6
+            } else {
+                4
             },
             sample_rows: (rows / ROWS_A_SAMPLED_ONE).clamp(SAMPLE_RANGE.0, SAMPLE_RANGE.1),
             newton: 9e9 * growth.clamp(1.0, MOST_NEWTON_GROWTH),
             newton_lag: 1.1,
-            trees: (if rows <= SMALL_TABLE { 600.0 } else { 400.0 } * forest) as usize,
+            trees: (if say_little { 600.0 } else { 400.0 } * forest) as usize,
             tree_row_share: 0.7 * forest,
             adam: 3.6e8 * growth,
             tries_long_shots: true,
             thesis_gradients: 1000.0 * growth,
             importance_trials: 16_000,
         };
-        // Quick effort divides the normal work by these. A small table has little to spare.
+        // Quick effort divides the normal work by these. Labels that say little have little to spare.
         let (newton_cut, tree_cut, adam_cut) =
-            if rows <= SMALL_TABLE { (1.7, 3, 1.5) } else { (5.0, 4, 3.3) };
+            if say_little { (1.7, 3, 1.5) } else { (5.0, 4, 3.3) };
         match effort {
             Effort::Quick => Self {
                 folds: 3,
@@ -119,18 +126,22 @@ impl Budget {
     }
 
     /// The work for each of this many classes. Beyond a few, each has fewer rows to learn, and gets less.
-    pub(crate) fn for_classes(self, count: usize) -> Self {
+    pub(crate) fn for_classes(effort: Effort, rows: usize, count: usize) -> Self {
         const FEW_CLASSES: f64 = 4.0;
         /// Beyond this many, the folds are as few as at quick effort.
         const MANY_CLASSES: usize = 20;
+        // A label of a class says little, in a table of any size, so the judge also needs its largest sample.
+        let whole = Self::for_labels(effort, rows, true);
+        let sample_rows = if effort == Effort::Quick { SAMPLE_RANGE.0 } else { SAMPLE_RANGE.1 };
         let share = (FEW_CLASSES / count as f64).sqrt().min(1.0);
         Self {
-            folds: if count > MANY_CLASSES { 3 } else { self.folds },
-            trees: (share * self.trees as f64) as usize,
-            // A class's labels say too little to pay for a long training.
-            adam: self.adam / (2 * count.saturating_sub(1).max(1)) as f64,
-            importance_trials: (share * self.importance_trials as f64) as usize,
-            ..self
+            folds: if count > MANY_CLASSES { 3 } else { whole.folds },
+            trees: (share * whole.trees as f64) as usize,
+            // It says too little to pay for a long training.
+            adam: whole.adam / (2 * count.saturating_sub(1).max(1)) as f64,
+            importance_trials: (share * whole.importance_trials as f64) as usize,
+            sample_rows,
+            ..whole
         }
     }
 }

@@ -260,8 +260,10 @@ impl Job<'_> {
             enough(0)?;
         }
         let (names, mut findings) = (table.schema.classes_of(target), Vec::new());
-        let budget = Budget::new(policy.effort, rows.len());
-        let budget = names.map_or(budget, |names| budget.for_classes(names.len()));
+        let budget = match names {
+            Some(names) => Budget::for_classes(policy.effort, rows.len(), names.len()),
+            None => Budget::new(policy.effort, rows.len()),
+        };
         let dataset = Dataset::new(
             inputs,
             labels,
