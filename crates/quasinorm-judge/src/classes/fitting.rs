@@ -24,6 +24,8 @@ pub struct ClassLabels<'a> {
     pub rows: &'a Rows,
     /// A reviewer's decisions, at most one for each row that has a label.
     pub decided: &'a [Decided],
+    /// Whether the rows of a cluster are copies of each other, which their shares have not seen.
+    pub are_copies: bool,
 }
 
 /// If more than this share of a class's labels look wrong, the inputs know nothing of that class.
@@ -65,10 +67,11 @@ impl ClassLabels<'_> {
     }
 
     fn check(&self, shares: &[Vec<f64>]) -> Result<(), Error> {
-        let (Self { names, labels, rows, decided }, count) = (*self, self.names.len());
+        let (Self { names, labels, rows, decided, .. }, count) = (*self, self.names.len());
         require::count("the number of classes", count, count >= 2, "at least 2")?;
         require::length("a class's list of shares", all_rows(shares, count)?.len(), labels.len())?;
         require::length("the list of weights", rows.weights.len(), labels.len())?;
+        require::length("the list of clusters", rows.clusters.len(), labels.len())?;
         require::all_non_negative("a weight", &rows.weights)?;
         require::some("the number of rows", rows.shuffled.len())?;
         for &label in labels
@@ -124,6 +127,24 @@ impl ClassLabels<'_> {
         }))
     }
 
+    /// For each row, the odds that a copy of it has its label. Copies that agree vouch for each other, however odd
+    /// they look together, and they accuse one that differs.
+    fn supports(&self) -> Vec<f64> {
+        /// Jeffreys's prior: half a copy agrees, and half a copy does not.
+        const PRIOR_COPIES: f64 = 0.5;
+        let (clusters, mut supports) = (&self.rows.clusters, vec![1.0; self.labels.len()]);
+        let mut rows = if self.are_copies { self.rows.shuffled.clone() } else { Vec::new() };
+        rows.sort_unstable_by_key(|&row| (clusters[row], self.labels[row] as usize));
+        for copies in rows.chunk_by(|&a, &b| clusters[a] == clusters[b]) {
+            for alike in copies.chunk_by(|&a, &b| self.labels[a] == self.labels[b]) {
+                let (agreeing, differing) = (alike.len() - 1, copies.len() - alike.len());
+                let odds = (agreeing as f64 + PRIOR_COPIES) / (differing as f64 + PRIOR_COPIES);
+                alike.iter().for_each(|&row| supports[row] = odds);
+            }
+        }
+        supports
+    }
+
     fn judgement(
         &self,
         judge: &ClassJudge,
@@ -147,7 +168,7 @@ impl ClassLabels<'_> {
         judgement.predictions =
             all.par_chunks(TASK_ROWS).map(predict).collect::<Result<Vec<_>, _>>()?.concat();
 
-        let mut candidates = Vec::new();
+        let (mut candidates, supports) = (Vec::new(), self.supports());
         for rows in all.chunks(TASK_ROWS) {
             for (&row, probabilities) in
                 rows.iter().zip(judge.true_classes(shares, rows).chunks_exact(count))
@@ -156,7 +177,8 @@ impl ClassLabels<'_> {
                 if label.is_nan() {
                     continue;
                 }
-                let (class, mut verdict) = judge.verdict(label as usize, probabilities);
+                let (class, mut verdict) =
+                    judge.verdict(label as usize, probabilities, supports[row]);
                 if let Some(own) = decisions[row] {
                     verdict = verdict.decided(own.is_wrong && own.label == label);
                 }
@@ -182,7 +204,7 @@ impl ClassJudge {
         shares: &[Vec<f64>],
     ) -> Vec<(usize, Verdict)> {
         let all = self.true_classes(shares, rows);
-        all.chunks_exact(self.0.names.len()).map(|row| self.verdict(label, row)).collect()
+        all.chunks_exact(self.0.names.len()).map(|row| self.verdict(label, row, 1.0)).collect()
     }
 
     /// A class is a misspelling if its name is near a common one's, and its `rows` are like that one's.
@@ -257,5 +279,27 @@ impl ClassJudge {
         }
         all.retain(|own| !own.1.is_empty());
         self.0.precedents = all;
+    }
+}
+
+#[test]
+fn copies_vouch_for_a_label_that_they_share_and_accuse_one_that_differs() {
+    // The shares are sure of every row, and every twentieth has the other label.
+    let class = |row: usize| row / 100 % 2;
+    let shares = [0, 1].map(|own| Vec::from_iter((0..400).map(|row| f64::from(class(row) == own))));
+    let label = |row: usize| (class(row) ^ usize::from(row.is_multiple_of(20))) as f64;
+    let (names, labels) = (["a".into(), "b".into()], Vec::from_iter((0..400).map(label)));
+    let mut rows = Rows::independent(400);
+    (rows.clusters[20], rows.clusters[41], rows.clusters[42]) = (0, 40, 40);
+    let odds = |are_copies| {
+        let own =
+            ClassLabels { names: &names, labels: &labels, rows: &rows, decided: &[], are_copies };
+        let wrong = own.judge(&shares).unwrap().1.wrong_probabilities;
+        [0, 40, 60].map(|row| wrong[row] / (1.0 - wrong[row]))
+    };
+    for ((with, without), factor) in
+        odds(true).into_iter().zip(odds(false)).zip([1.0 / 3.0, 5.0, 1.0])
+    {
+        assert!((with / without / factor - 1.0).abs() < 1e-6, "{with} {without}");
     }
 }

@@ -82,7 +82,7 @@ impl ClassJudge {
         let rows = all_rows(shares, names.len())?;
         require::length("the list of labels", labels.len(), rows.len())?;
         let verdict = |(label, probabilities): (&Result<usize, &str>, &[f64])| match *label {
-            Ok(label) => (label < names.len()).then(|| self.verdict(label, probabilities).1),
+            Ok(label) => (label < names.len()).then(|| self.verdict(label, probabilities, 1.0).1),
             Err(name) => {
                 let (meant, odds) = spelling::likeliest(name, 1.0, names, counts)?;
                 Some(misspelt(meant, odds * self.likeness(probabilities, meant)))
@@ -137,7 +137,8 @@ impl ClassJudge {
     }
 
     /// Bayes's rule, on a label and the `probabilities` of its row's true class. The likeliest other class comes first.
-    fn verdict(&self, label: usize, probabilities: &[f64]) -> (usize, Verdict) {
+    /// Any other evidence has multiplied the odds of the label's being real by its `support`.
+    fn verdict(&self, label: usize, probabilities: &[f64], support: f64) -> (usize, Verdict) {
         let ClassParts { confusions, misspellings, precedents, .. } = &self.0;
         if let Some(own) = misspellings.iter().find(|own| own.written == label) {
             return (own.meant, misspelt(own.meant, own.odds));
@@ -145,7 +146,7 @@ impl ClassJudge {
         let of_label = confusions[label..].iter().step_by(probabilities.len());
         let mut weights: Vec<f64> =
             probabilities.iter().zip(of_label).map(|(a, b)| a * b).collect();
-        let real = std::mem::take(&mut weights[label]);
+        let real = support * std::mem::take(&mut weights[label]);
         let class = likeliest(&weights);
 
         // A row is odd as far as that class is likelier than its label.

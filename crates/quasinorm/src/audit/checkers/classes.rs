@@ -89,6 +89,7 @@ impl Classes {
             labels: dataset.labels,
             rows: &dataset.rows,
             decided: &sheet.decided[column],
+            are_copies: false,
         };
         let (judge, judgement) = labels.judge(&shares(held_out))?;
         let missed = dataset

@@ -14,6 +14,7 @@ use quasinorm_judge::{ClassLabels, Decided};
 use crate::diagnosis::Diagnosis;
 use crate::error::Result;
 use crate::fit::survey::Context;
+use crate::folds::Validation;
 use crate::model::classes::Classes;
 
 /// `all_weights` weigh every row that the caller wants counted, trained on or not.
@@ -24,6 +25,8 @@ pub(super) fn fit(
     all_weights: &[f64],
 ) -> Result<(Classes, Diagnosis)> {
     let dataset = context.dataset;
-    let labels = ClassLabels { names, labels: dataset.labels, rows: &dataset.rows, decided };
+    let are_copies = dataset.folds.validation == Validation::Rows;
+    let labels =
+        ClassLabels { names, labels: dataset.labels, rows: &dataset.rows, decided, are_copies };
     conclusion::conclude(&plan::follow(context, labels)?, labels, all_weights)
 }
