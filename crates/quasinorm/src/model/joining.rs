@@ -40,6 +40,16 @@ impl Model {
         })
     }
 
+    /// The position in the schema of a member's `column`. A member lacks any that was of no use in its share.
+    pub(crate) fn column_of_member(&self, member: usize, column: usize) -> usize {
+        let Body::Committee(members, _) = &self.body else { return column };
+        let position = || {
+            let name = &members[member].schema()?.inputs.get(column)?.name;
+            self.schema()?.inputs.iter().position(|input| input.name == *name)
+        };
+        position().unwrap_or(column)
+    }
+
     /// How its rows were shared out, if it is a committee.
     pub fn sharing(&self) -> Option<&Sharing> {
         if let Body::Committee(_, sharing) = &self.body { Some(sharing) } else { None }

@@ -271,7 +271,10 @@ impl Model {
                     let judged = classes.judge(inputs, &labels[index], written.get(index))?;
                     judged.into_iter().map(|own| own.0).collect()
                 }
-                Ready::Numbers(voters) => voters.each_verdict(&labels[index], Assessment::new)?,
+                Ready::Numbers(voters) => {
+                    let judged = voters.each_verdict(&labels[index], Assessment::new)?;
+                    judged.into_iter().map(|own| own.1).collect()
+                }
             };
             Ok(all
                 .into_iter()

@@ -3,7 +3,7 @@
 use quasinorm_table::{Frame, Values};
 
 use crate::error::Error;
-use crate::model::Model;
+use crate::model::{Body, Model};
 use crate::prepare::calendar::Part;
 use crate::prepare::{Input, Kind};
 
@@ -27,6 +27,9 @@ impl Model {
     ///
     /// A model from a version 1 file does not know its training range, and reports no value as outside it.
     pub fn unusual_inputs(&self, frame: &Frame) -> Result<Vec<Vec<Unusual>>, Error> {
+        if let Body::Committee(members, _) = &self.body {
+            return self.unusual_to_all(members, frame);
+        }
         let mut unusual = vec![Vec::new(); frame.rows()];
         let schema = self.schema_for(frame)?;
         let typed =
@@ -58,6 +61,28 @@ impl Model {
             }
         }
         Ok(unusual)
+    }
+
+    /// What each of the `members` finds unusual. One that knows a value is enough, since the surest leads.
+    fn unusual_to_all(&self, members: &[Self], frame: &Frame) -> Result<Vec<Vec<Unusual>>, Error> {
+        let mut shared: Option<Vec<Vec<Unusual>>> = None;
+        for (member, model) in members.iter().enumerate() {
+            let mut found = model.unusual_inputs(frame)?;
+            for unusual in found.iter_mut().flatten() {
+                let (Unusual::Outside(column) | Unusual::Unseen(column) | Unusual::Missing(column)) =
+                    unusual;
+                *column = self.column_of_member(member, *column);
+            }
+            for (own, so_far) in found.iter_mut().zip(shared.iter().flatten()) {
+                own.retain(|unusual| so_far.contains(unusual));
+            }
+            let is_all_usual = found.iter().all(Vec::is_empty);
+            shared = Some(found);
+            if is_all_usual {
+                break;
+            }
+        }
+        Ok(shared.unwrap_or_default())
     }
 }
 

@@ -14,10 +14,9 @@ pub(crate) struct Voters<'a> {
     pub(crate) barred: &'a [usize],
 }
 
-/// What one member makes of one row.
+/// What one member makes of one row. Both figures are on the first member's scale.
 #[derive(Clone, Copy)]
 struct Vote {
-    /// These two are in the labels' units.
     prediction: f64,
     width: f64,
 }
@@ -26,21 +25,27 @@ struct Vote {
 const COVERAGE: f64 = 0.8;
 
 impl Voters<'_> {
-    /// As [`Target::by_kind`]. A member that knows a row's categories is surer than one that does not, so the prediction
-    /// is the members' mean by their precision. The surest member's judge then takes it.
+    /// As [`Target::by_kind`].
     pub(crate) fn by_kind<T>(
         &self,
         compute: impl Fn(Batch<'_>) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
+        self.by_surest(|_, batch| compute(batch))
+    }
+
+    /// A member that knows a row's categories is surer than one that does not, so the prediction is the members' mean
+    /// by their precision. The surest member's judge then takes it, and `compute` is told which member that is.
+    fn by_surest<T>(&self, compute: impl Fn(usize, Batch<'_>) -> Result<Vec<T>>) -> Result<Vec<T>> {
         if let [(target, inputs)] = self.members[..] {
-            return target.by_kind(inputs, compute);
+            return target.by_kind(inputs, |batch| compute(0, batch));
         }
+        let scale = self.members[0].0.judge.scale();
         let votes = self.members.iter().map(|(target, inputs)| {
             let vote = |judge: &Judge, expected: &Expectation| {
                 let (lower, upper) = judge.interval(expected, COVERAGE);
                 Vote {
-                    prediction: judge.scale().backward(expected.prediction),
-                    width: (upper - lower).clamp(f64::MIN_POSITIVE, f64::MAX),
+                    prediction: scale.forward(judge.scale().backward(expected.prediction)),
+                    width: (scale.forward(upper) - scale.forward(lower)).max(f64::MIN_POSITIVE),
                 }
             };
             target.by_kind(*inputs, |batch| {
@@ -59,29 +64,24 @@ impl Voters<'_> {
                 let ratio = votes[surest][row].width / width;
                 (prediction, ratio * ratio)
             };
-            predictions.push(weighted_mean(voters().map(|member| weighted(votes[member][row]))));
+            let mean = weighted_mean(voters().map(|member| weighted(votes[member][row])));
+            predictions.push(scale.backward(mean));
             led[surest].push(row);
         }
 
         let mut results = Vec::with_capacity(predictions.len());
-        for ((target, inputs), rows) in
-            self.members.iter().zip(led).filter(|(_, rows)| !rows.is_empty())
-        {
+        for (member, rows) in led.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+            let (target, inputs) = self.members[member];
             let columns = inputs.columns_of(&rows)?;
             let own = target.by_kind(Inputs::new(inputs.list, &columns, rows.len()), |batch| {
                 let rows = pick(&rows, batch.rows);
                 let outputs = batch.judge.scale().forward_all(&pick(&predictions, &rows));
-                compute(Batch { rows: &rows, outputs, ..batch })
+                compute(member, Batch { rows: &rows, outputs, ..batch })
             })?;
             results.extend(rows.into_iter().zip(own));
         }
         results.sort_by_key(|result| result.0);
         Ok(results.into_iter().map(|result| result.1).collect())
-    }
-
-    /// The first member that has a vote on a row.
-    pub(crate) fn first_for(&self, row: usize) -> usize {
-        usize::from(self.barred.get(row) == Some(&0))
     }
 
     /// Each row's value of a `figure` of its distribution.
@@ -91,16 +91,21 @@ impl Voters<'_> {
         })
     }
 
-    /// What `take` makes of each row's distribution, and of the verdict on its label.
+    /// What `take` makes of each row's distribution, and of the verdict on its label. Each comes with the member
+    /// that gave the verdict.
     pub(crate) fn each_verdict<T>(
         &self,
         labels: &[f64],
         take: impl Fn(&Judge, &Expectation, &Verdict) -> T,
-    ) -> Result<Vec<T>> {
-        self.by_kind(|batch| {
+    ) -> Result<Vec<(usize, T)>> {
+        self.by_surest(|member, batch| {
             let expected = batch.expect();
             let verdicts = batch.judge.verdicts(&pick(labels, batch.rows), &expected);
-            Ok(expected.iter().zip(&verdicts).map(|(a, b)| take(batch.judge, a, b)).collect())
+            Ok(expected
+                .iter()
+                .zip(&verdicts)
+                .map(|(a, b)| (member, take(batch.judge, a, b)))
+                .collect())
         })
     }
 }

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::model::Model;
 use crate::model::rows::{Ready, Rows, label_columns};
 use crate::model::target::{Assessment, Target};
+use crate::model::voters::Voters;
 use crate::prepare::Inputs;
 
 /// One row's review, for one target. A class is its position among the [classes](Model::classes), and has NaN for
@@ -77,24 +78,36 @@ impl Model {
                 Ready::Version1(ready) => {
                     Ok(unexplained(labels, ready.assess(labels)?, ready.intervals(coverage)?))
                 }
-                Ready::Numbers(voters) => {
-                    let judged = voters.each_verdict(labels, |judge, expected, verdict| {
-                        let bounds = judge.interval(expected, coverage);
-                        ((Assessment::new(judge, expected, verdict), bounds), *verdict)
-                    })?;
-                    let (assessments, bounds) = judged.iter().map(|one| one.0).unzip();
-                    let mut reviews = unexplained(labels, assessments, bounds);
-                    let verdicts = judged.iter().map(|one| one.1).enumerate();
-                    let flagged = verdicts.filter(|(_, verdict)| verdict.is_flagged());
-                    for (member, &(target, inputs)) in voters.members.iter().enumerate().take(2) {
-                        let own =
-                            flagged.clone().filter(|(row, _)| voters.first_for(*row) == member);
-                        explain(target, inputs, labels, own.collect(), &mut reviews)?;
-                    }
-                    Ok(reviews)
-                }
+                Ready::Numbers(voters) => self.review_numbers(&voters, labels, coverage),
             }
         })
+    }
+
+    fn review_numbers(
+        &self,
+        voters: &Voters<'_>,
+        labels: &[f64],
+        coverage: f64,
+    ) -> Result<Vec<Review>, Error> {
+        let judged = voters.each_verdict(labels, |judge, expected, verdict| {
+            let bounds = judge.interval(expected, coverage);
+            ((Assessment::new(judge, expected, verdict), bounds), *verdict)
+        })?;
+        let (assessments, bounds) = judged.iter().map(|(_, (figures, _))| *figures).unzip();
+        let mut reviews = unexplained(labels, assessments, bounds);
+        let mut flagged = vec![Vec::new(); voters.members.len()];
+        for (row, &(member, (_, verdict))) in judged.iter().enumerate() {
+            flagged[member].extend(verdict.is_flagged().then_some((row, verdict)));
+        }
+        for (&(target, inputs), flagged) in voters.members.iter().zip(flagged) {
+            explain(target, inputs, labels, flagged, &mut reviews)?;
+        }
+        for (review, &(member, _)) in reviews.iter_mut().zip(&judged) {
+            if let Some(Cause::Input { column, .. }) = &mut review.cause {
+                *column = self.column_of_member(member, *column);
+            }
+        }
+        Ok(reviews)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Models of shares of a table, as one.
 
-use quasinorm::Sharing;
+use quasinorm::{Cause, Sharing};
 
 use super::*;
 
@@ -60,4 +60,33 @@ fn unlike_members_are_refused() {
     };
     assert!(refusal(vec![member([0, 1]), other]).contains("`shop`"));
     assert!(refusal(Vec::new()).contains("from 2 to 8"));
+}
+
+#[test]
+fn a_cause_names_its_input_though_the_members_have_different_ones() {
+    let rows = |seed: u64| {
+        let x: Vec<f64> = bell(300, seed).iter().map(|z| (500.0 + 50.0 * z).round()).collect();
+        let y = x.iter().zip(bell(300, seed + 1)).map(|(x, noise)| 2.0 * x + noise).collect();
+        (x, Frame::new().with("y", Values::Numbers(y)).unwrap())
+    };
+    let with_spare = |x: Vec<f64>| {
+        let spare = Frame::new().with("spare", Values::Numbers(bell(300, 7))).unwrap();
+        spare.with("x", Values::Numbers(x)).unwrap()
+    };
+    let fit = |inputs, labels| Regressor::new().hidden(&[]).unwrap().fit_frame(&inputs, &labels);
+    let [(first, first_labels), (second, second_labels), (mut new, labels)] = [1, 3, 5].map(rows);
+    let members = vec![
+        fit(Frame::new().with("x", Values::Numbers(first)).unwrap(), first_labels).unwrap(),
+        fit(with_spare(second), second_labels).unwrap(),
+    ];
+    let model = Model::committee(members, Sharing { columns: Vec::new(), shares: 2 }).unwrap();
+
+    let value = new[0];
+    new[0] *= 10.0;
+    let inputs = with_spare(new);
+    for barred in 0..2 {
+        let review = model.review_held_out(&inputs, &labels, &[barred; 300], 0.9).unwrap()[0];
+        assert_eq!(review.cause, Some(Cause::Input { column: 0, value }));
+    }
+    assert_eq!(model.unusual_inputs(&inputs).unwrap()[0], [Unusual::Outside(0)]);
 }
