@@ -17,6 +17,10 @@ use crate::{Added, Column, Error, Frame, Notation, Schema};
 
 /// The memory of one batch, roughly, with room for its one-hot encoding.
 const BATCH_BYTES: usize = 4 << 20;
+/// Each batch has its columns' categories looked up anew. It gets this much more room for each, up to a limit, so that
+/// its rows outnumber them.
+const BYTES_A_CATEGORY: usize = 1 << 10;
+const MOST_BATCH_BYTES: usize = 64 << 20;
 /// What a row costs beyond its cells: its record's allocations, and a model's results for it.
 const ROW_BYTES: usize = 200;
 
@@ -37,6 +41,7 @@ pub struct Batches<'a> {
     pub(super) copied: Arc<[usize]>,
     is_second_pass: bool,
     encoded_width: usize,
+    batch_bytes: usize,
     has_ended: bool,
 }
 
@@ -120,6 +125,7 @@ impl<'a> Table<'a> {
             columns: Arc::new(columns),
             rows,
             encoded_width: encoded_width(schema),
+            batch_bytes: batch_bytes(schema),
             is_second_pass,
             has_ended: false,
         })
@@ -170,6 +176,11 @@ fn trained_notations(names: &[String], schema: &Schema) -> Vec<Notation> {
 fn encoded_width(schema: &Schema) -> usize {
     let one_hot = schema.inputs.iter().map(Column::width).sum();
     if one_hot <= MAX_INPUT_COLUMNS { one_hot } else { schema.inputs.len() }
+}
+
+fn batch_bytes(schema: &Schema) -> usize {
+    let categories: usize = schema.inputs.iter().map(Column::width).sum();
+    (BATCH_BYTES + BYTES_A_CATEGORY * categories).min(MOST_BATCH_BYTES)
 }
 
 /// The numbers that a table's `found` unnamed columns had in a training table of `width`.
@@ -253,11 +264,13 @@ impl Batches<'_> {
         let (mut records, mut unreadable) = (Vec::new(), Vec::new());
         let mut record = Record::default();
         let mut size = 0;
-        while size < BATCH_BYTES && self.read_row(&mut record, records.len(), &mut unreadable)? {
+        while size < self.batch_bytes
+            && self.read_row(&mut record, records.len(), &mut unreadable)?
+        {
             size += ROW_BYTES + record.size() + size_of::<f64>() * self.encoded_width;
             records.push(record.clone());
         }
-        self.has_ended = size < BATCH_BYTES;
+        self.has_ended = size < self.batch_bytes;
         if records.is_empty() {
             return Ok(None);
         }
