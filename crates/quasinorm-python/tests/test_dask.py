@@ -27,7 +27,38 @@ def test_a_share_follows_the_cells_and_not_their_types():
     assert np.array_equal(shares, quasinorm.dask._shares(stored[::-1], list(rows), 4)[::-1])
     assert np.all(np.abs(np.bincount(shares) - 1000) < 100)
     # Saved models depend on these.
-    assert shares[:12].tolist() == [2, 2, 2, 1, 2, 3, 2, 2, 0, 1, 3, 0]
+    assert shares[:12].tolist() == [3, 3, 1, 2, 3, 0, 2, 1, 2, 2, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "types"),
+    [
+        (pd.Series([*range(99), None], dtype="Int64"), ["object", "string", "category", "float32"]),
+        (pd.Series([True, False, None], dtype="boolean"), ["object", "category", "Int8"]),
+        (pd.Series(pd.date_range("2024", periods=99)), ["date32[pyarrow]", "object", "category"]),
+        (pd.Series(pd.to_timedelta(range(99), "h")), ["duration[us][pyarrow]", "object"]),
+        (pd.Series(["a", "b", None]), ["object", "category", "string[pyarrow]"]),
+    ],
+)
+def test_each_type_of_a_column_gives_the_same_hashes(cells, types):
+    hashes = quasinorm.dask._hashes(cells)
+    assert len(set(hashes)) == len(cells)
+    for own in types:
+        assert np.array_equal(quasinorm.dask._hashes(cells.astype(own)), hashes), own
+        assert len(quasinorm.dask._hashes(cells.astype(own)[:0])) == 0
+
+
+def test_a_price_list_whose_rows_repeat_is_reviewed_by_members_that_know_it():
+    rng = np.random.default_rng(0)
+    product, planted = rng.integers(0, 30, 3000), rng.random(3000) < 0.05
+    price = rng.uniform(10, 90, 30).round(2)[product] + planted * rng.uniform(20, 200, 3000).round(
+        2
+    )
+    rows = pd.DataFrame({"product": [f"p{own}" for own in product], "price": price})
+    frame = dd.from_pandas(rows, npartitions=3)
+    model = quasinorm.dask.fit(frame, "price", sample_rows=1000, effort="quick")
+    flagged = quasinorm.dask.review(model, frame).compute().price_flagged.to_numpy(bool)
+    assert flagged[planted].mean() > 0.95 and flagged[~planted].mean() < 0.01
 
 
 def test_results_are_lazy_and_equal_to_those_in_memory():

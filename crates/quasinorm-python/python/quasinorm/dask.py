@@ -28,6 +28,7 @@ __all__ = ["MAX_MEMBERS", "fit", "predict", "review"]
 MAX_MEMBERS: int = _core.Model.MAX_MEMBERS
 # A fit of twenty columns takes under a minute and 600 MB at this size.
 SAMPLE_ROWS = 1_000_000
+GAP_HASH = np.uint64(1)
 
 
 def fit(
@@ -71,26 +72,36 @@ def fit(
     return first.set_params(**model.get_params())
 
 
+def _hashes(cells: pd.Series) -> NDArray[np.uint64]:
+    """Each cell's hash, which follows its value and not the type that stores it."""
+    if cells.dtype.kind in "biuf":
+        # Single precision, so that a table that was stored in it has the same shares.
+        numbers = cells.to_numpy(np.float64, na_value=np.nan).clip(-1e38, 1e38) + 0.0
+        return np.where(np.isnan(numbers), GAP_HASH, pd.util.hash_array(numbers.astype(np.float32)))
+    codes, distinct = pd.factorize(cells)
+    kind = pd.api.types.infer_dtype(np.asarray(distinct[:1], object))
+    if kind in ("date", "datetime"):
+        own = (
+            pd.to_datetime(np.asarray(distinct), utc=True).as_unit("ms").to_numpy("datetime64[ms]")
+        )
+        hashes = pd.util.hash_array(own)
+    elif kind == "timedelta":
+        hashes = pd.util.hash_array(pd.to_timedelta(np.asarray(distinct)).as_unit("ms").to_numpy())
+    else:
+        values = pd.Series(np.asarray(distinct, object), dtype=object)
+        as_numbers = pd.to_numeric(values, errors="coerce").astype(np.float64)
+        as_text = pd.util.hash_array(values.astype(str).to_numpy(object))
+        hashes = np.where(as_numbers.isna(), as_text, _hashes(as_numbers))
+    return np.append(hashes, GAP_HASH)[codes]
+
+
 def _shares(rows: pd.DataFrame, columns: list[str], count: int) -> NDArray[np.int64]:
-    """Each row's share. It does not depend on the index, or on the types in which the cells are stored."""
-
-    def plain(cells: pd.Series) -> Any:
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            cells = pd.Series(cells.to_numpy()).infer_objects()
-        if cells.dtype.kind in "biuf":
-            # Single precision, so that a table that was stored in it has the same shares.
-            numbers = cells.to_numpy(np.float64, na_value=np.nan).clip(-1e38, 1e38) + 0.0
-            return np.nan_to_num(numbers, nan=-1e38).astype(np.float32)
-        if cells.dtype.kind in "mM":
-            return pd.Series(cells.dt.as_unit("ms").array).astype("int64").to_numpy()
-        return cells.astype("string").to_numpy(object, na_value="")
-
-    named = rows.rename(columns=str)
-    hashes = pd.util.hash_pandas_object(
-        pd.DataFrame({name: plain(named[name]) for name in columns}), index=False
-    )
-    # The low bits of that hash are not mixed.
-    return (pd.util.hash_array(hashes.to_numpy()) % count).astype(np.int64)
+    """Each row's share. Equal rows go to the shares in turn, or one member would have them all."""
+    named, hashes = rows.rename(columns=str), np.zeros(len(rows), np.uint64)
+    for name in columns:
+        hashes = pd.util.hash_array(hashes ^ _hashes(named[name]))
+    turns = pd.Series(hashes).groupby(hashes, sort=False).cumcount().to_numpy()
+    return ((hashes % count).astype(np.int64) + turns) % count
 
 
 def _deal(rows: pd.DataFrame, columns: list[str], shares: int, count: int) -> list[pd.DataFrame]:
