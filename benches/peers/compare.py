@@ -42,7 +42,8 @@ def threads(binaries: Path, folder: Path | None) -> None:
     one, two = np.min([[reproduce(1), reproduce(2)] for _ in range(kernel.ROUNDS)], axis=0)
     print(f"| `reproduce` | | {one / two:.2f} |")
     if folder:
-        print(f"| `fit`, over all the tables | | {tables.speed_up(binaries / 'quasinorm', folder):.2f} |")
+        shared, separate = tables.speed_ups(binaries / "quasinorm", folder)
+        print(f"| `fit`, over all the tables | | {shared:.2f} |\n| two separate fits at once | | {separate:.2f} |")
     os.sched_setaffinity(0, {min(ALL_CORES)})
 
 

@@ -1,5 +1,6 @@
 """Whole fits on tables: a folder of real ones, and a large generated one."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import problems
 
 NORMAL, QUICK = "quasinorm, normal", "quasinorm, quick"
 LARGE_TEST_ROWS = 100_000
+ROUNDS = 3
 
 
 def read_all(folder: Path) -> dict[str, pd.DataFrame]:
@@ -52,14 +54,25 @@ def compare(binary: Path, folder: Path, splits: int, plot: Path | None) -> None:
         plots.error_against_time(plot, f"{len(tables)} tables", "error over the best peer's", "linear", points)
 
 
-def speed_up(binary: Path, folder: Path) -> float:
-    """The time of one thread over that of two, in total over the tables with gross labels."""
-    totals = np.zeros(2)
+def speed_ups(binary: Path, folder: Path) -> tuple[float, float]:
+    """Over the tables with gross labels, how many times as fast two threads are as one; and two separate fits at once.
+
+    Those share nothing, so theirs is the most that the machine allows.
+    """
+
+    def seconds(threads: int, files: Path) -> float:
+        return fits.fit(binary, files, "normal", threads).seconds
+
+    totals = np.zeros(3)
     for table in read_all(folder).values():
-        with fits.files(problems.split(table, 0, "gross")) as files:
-            rounds = [[fits.fit(binary, files, "normal", threads).seconds for threads in (1, 2)] for _ in range(2)]
+        problem = problems.split(table, 0, "gross")
+        with fits.files(problem) as files, fits.files(problem) as copy, ThreadPoolExecutor(2) as pool:
+            rounds = [
+                [seconds(1, files), seconds(2, files), max(pool.map(partial(seconds, 1), [files, copy])) / 2]
+                for _ in range(ROUNDS)
+            ]
             totals += np.min(rounds, axis=0)
-    return totals[0] / totals[1]
+    return totals[0] / totals[1], totals[0] / totals[2]
 
 
 def large(binary: Path, sizes: list[int]) -> None:
