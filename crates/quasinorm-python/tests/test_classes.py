@@ -6,12 +6,12 @@ import quasinorm
 from quasinorm import QuasinormClassifier, QuasinormRegressor
 
 pytestmark = pytest.mark.filterwarnings("ignore::quasinorm.QuasinormWarning")
-WRONG = list(range(0, 240, 20))
+WRONG = list(range(0, 228, 19))
 
 
 def table(classes):
     true = np.arange(240) % len(classes)
-    size = 10 * true + np.random.default_rng(0).normal(size=240)
+    size = 10 * true + np.arange(240) % 5 / 2
     given = (true + np.isin(np.arange(240), WRONG)) % len(classes)
     return pd.DataFrame({"size": size}), np.array(classes)[given], np.array(classes)[true]
 
