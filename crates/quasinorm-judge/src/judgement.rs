@@ -53,6 +53,8 @@ pub enum Pattern {
     SecondPopulation { conversion: Conversion, rows: usize, is_flagged: bool, is_settled: bool },
 }
 
+/// A verdict is large, and most are not kept. So only this many are held at once.
+const ROWS_AT_A_TIME: usize = 20_000;
 /// Fewer rows than this are no pattern.
 const LEAST_PATTERN_ROWS: usize = 3;
 /// A real value amid the labels, or a doubtful tail, is news only if it has this share of them.
@@ -186,29 +188,41 @@ impl Case<'_> {
         let is_doubted = |label: f64| {
             mixture.real.masses.iter().any(|mass| mass.value == label && mass.doubt > 0.0)
         };
-        let all: Vec<usize> = (0..labels.len()).collect();
-        let found = self.each_verdict(mixture, evidence, order, &all, |row, verdict, expected| {
-            let verdict = judge.placed(verdict, labels[row], expected);
-            let is_undecided = !verdict.is_decided
-                && (verdict.is_of_the_twin() || is_doubted(labels[row]) && !verdict.is_flagged());
-            let common_value = Some(labels[row]).filter(|&label| self.data.is_common(label));
-            let candidate =
-                Candidate::new(row, common_value, &verdict, &mixture.precedents).map(Box::new);
-            // Most rows are not flagged, and need no room for a verdict.
-            let flagged = verdict.is_flagged().then(|| Box::new(verdict));
-            (verdict.wrong_probability(), verdict.score(), is_undecided, flagged, candidate)
-        });
-        Judgement {
+        let mut judgement = Judgement {
             predictions: evidence.predictions.to_vec(),
-            wrong_probabilities: found.iter().map(|one| one.0).collect(),
-            scores: found.iter().map(|one| one.1).collect(),
-            undecided: all.iter().copied().filter(|&row| found[row].2).collect(),
-            flagged: all.iter().filter_map(|&row| Some((row, **found[row].3.as_ref()?))).collect(),
+            wrong_probabilities: Vec::with_capacity(labels.len()),
+            scores: Vec::with_capacity(labels.len()),
+            undecided: Vec::new(),
+            flagged: Vec::new(),
             patterns: self.leads.patterns.clone(),
-            proposals: proposals::choose(
-                found.iter().filter_map(|one| one.4.as_deref().copied()).collect(),
-            ),
+            proposals: Vec::new(),
+        };
+        let mut candidates = Vec::new();
+        for first in (0..labels.len()).step_by(ROWS_AT_A_TIME) {
+            let rows = Vec::from_iter(first..labels.len().min(first + ROWS_AT_A_TIME));
+            let found =
+                self.each_verdict(mixture, evidence, order, &rows, |row, verdict, expected| {
+                    let verdict = judge.placed(verdict, labels[row], expected);
+                    let common_value =
+                        Some(labels[row]).filter(|&label| self.data.is_common(label));
+                    (
+                        verdict,
+                        verdict.score(),
+                        Candidate::new(row, common_value, &verdict, &mixture.precedents),
+                    )
+                });
+            for (row, (verdict, score, candidate)) in rows.into_iter().zip(found) {
+                let is_undecided = !verdict.is_decided
+                    && (verdict.is_of_the_twin()
+                        || is_doubted(labels[row]) && !verdict.is_flagged());
+                judgement.wrong_probabilities.push(verdict.wrong_probability());
+                judgement.scores.push(score);
+                judgement.undecided.extend(is_undecided.then_some(row));
+                judgement.flagged.extend(verdict.is_flagged().then_some((row, verdict)));
+                candidates.extend(candidate);
+            }
         }
+        Judgement { proposals: proposals::choose(candidates), ..judgement }
     }
 
     /// Marks the rows that a `rival` mixture with short tails would flag too as undecided, if they are many.

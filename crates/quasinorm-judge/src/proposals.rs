@@ -28,9 +28,9 @@ pub(crate) struct Candidate {
     row: usize,
     kind: Kind,
     score: f64,
-    /// The probability that its verdict is mistaken, and the decisions that its kind already has.
+    /// The probability that its verdict is mistaken, and what the decisions that its kind already has leave of that.
     doubt: f64,
-    votes: f64,
+    doubt_left: f64,
 }
 
 impl Candidate {
@@ -55,7 +55,8 @@ impl Candidate {
         let least =
             if verdict.is_flagged() && verdict.mend(&[]).is_none() { MISTAKEN_FLAGS } else { 0.0 };
         let doubt = probability.min(1.0 - probability).max(least);
-        Some(Self { row, kind, score: verdict.score(), doubt, votes: votes.real + votes.wrong })
+        let doubt_left = doubt * libm::pow(DOUBT_LEFT, votes.real + votes.wrong);
+        Some(Self { row, kind, score: verdict.score(), doubt, doubt_left })
     }
 }
 
@@ -64,7 +65,7 @@ impl Candidate {
 pub(crate) fn choose(mut candidates: Vec<Candidate>) -> Vec<usize> {
     /// The golden ratio's fraction. Its multiples fill a range evenly, however many are taken.
     const STRIDE: f64 = 0.618_034;
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
     let mut kinds: Vec<Vec<Candidate>> = Vec::new();
     for candidate in candidates {
         match kinds.iter_mut().find(|kind| kind[0].kind == candidate.kind) {
@@ -75,9 +76,8 @@ pub(crate) fn choose(mut candidates: Vec<Candidate>) -> Vec<usize> {
     let (mut chosen, mut places) = (Vec::new(), vec![0.0; kinds.len()]);
     while chosen.len() < PROPOSALS {
         let merit = |index: usize| {
-            let left =
-                |own: &Candidate| own.doubt * libm::pow(DOUBT_LEFT, own.votes + places[index]);
-            kinds[index].iter().map(left).sum::<f64>()
+            let left: f64 = kinds[index].iter().map(|own| own.doubt_left).sum();
+            left * libm::pow(DOUBT_LEFT, places[index])
         };
         let open = (0..kinds.len()).filter(|&index| !kinds[index].is_empty());
         let Some(best) = open.max_by(|&a, &b| merit(a).total_cmp(&merit(b))) else { break };
