@@ -58,7 +58,7 @@ class QuasinormClassifier(ClassifierMixin, Estimator):
         activation: str | None = None,
         ridge: float | None = None,
     ) -> None:
-        vars(self).update((name, own) for name, own in locals().items() if name != "self")
+        self.__dict__.update((name, own) for name, own in locals().items() if name != "self")
 
     @property
     def expected_accuracy_(self) -> float:
