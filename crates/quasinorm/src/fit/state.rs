@@ -72,13 +72,13 @@ pub(super) enum Role {
 
 impl Candidate {
     pub(super) fn new<L: Stagewise<Member: Storable>>(
-        validated: Validated<L>,
+        mut validated: Validated<L>,
         role: Role,
         lesson: &Lesson<'_>,
     ) -> Self {
         Self {
             ensemble: Arc::new(validated.members.clone()),
-            held_out: validated.held_out.clone(),
+            held_out: std::mem::take(&mut validated.held_out),
             share: 0.0,
             role,
             is_simple: validated.members[0].is_simple(lesson.dataset.size()),
