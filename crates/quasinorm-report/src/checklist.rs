@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use quasinorm::{Decision, Schema, Value, Values};
-use quasinorm_table::{Added, Batch, Checklist, Entry};
+use quasinorm_table::{Added, Batch, Checklist, Entry, UNUSUAL_INPUTS};
 
 use crate::cause::UNREADABLE;
 use crate::groups::{self, RUN};
 use crate::text::rounded;
-use crate::unusual::UNUSUAL_INPUTS;
 
 /// Nobody checks more entries by hand. The rest are in the first sheet.
 const MOST_ENTRIES: usize = 10_000;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use quasinorm::{Frame, Model, Schema, Unusual};
 use quasinorm_table::message;
 use quasinorm_table::message::{Message, Part, counted, listed, quoted};
-use quasinorm_table::{Added, Batch, Unreadable};
+use quasinorm_table::{Added, Batch, UNUSUAL_INPUTS, Unreadable};
 
 use crate::Error;
 use crate::cause::UNREADABLE;
@@ -82,9 +82,6 @@ pub fn unusual_inputs(
         |row: &BTreeMap<usize, &str>| row.iter().filter_map(phrase).collect::<Vec<_>>().join("; ");
     (UNUSUAL_INPUTS.into(), Added::Texts(rows.iter().map(cell).collect()))
 }
-
-/// The name of that column.
-pub(crate) const UNUSUAL_INPUTS: &str = "unusual_inputs";
 
 /// A count of the new rows that have unusual inputs.
 #[derive(Clone, Debug, Default)]

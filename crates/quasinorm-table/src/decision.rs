@@ -39,3 +39,6 @@ impl Decision {
     /// A review's cause starts so where the label is sound. It then ends with the input's likely value.
     pub const MISTYPED_INPUT: &str = "mistyped input";
 }
+
+/// The name of the column in which a review lists each row's unusual inputs.
+pub const UNUSUAL_INPUTS: &str = "unusual_inputs";

@@ -21,7 +21,7 @@ pub use added::Added;
 pub use categories::Categories;
 pub use caught::is_panic_caught;
 pub use checklist::{Checklist, Entry};
-pub use decision::{Decision, Value};
+pub use decision::{Decision, UNUSUAL_INPUTS, Value};
 pub use error::Error;
 pub use frame::Frame;
 pub use message::Message;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::Decision;
+use crate::{Decision, UNUSUAL_INPUTS};
 
 /// A review names its columns after the target, with these endings. It also has `UNUSUAL_INPUTS`.
 const ENDINGS: [&str; 9] = [
@@ -17,7 +17,6 @@ const ENDINGS: [&str; 9] = [
     "_upper",
     Decision::ENDING,
 ];
-const UNUSUAL_INPUTS: &str = "unusual_inputs";
 
 /// Positions among a table's columns, in ascending order.
 #[derive(Clone, Debug, Default, PartialEq)]
